@@ -1,0 +1,88 @@
+#include "base/arena.h"
+
+#include <stdalign.h>
+#include <string.h>
+
+/* With its header, a block is still small enough for the C library's per-thread cache. */
+enum { BLOCK_SIZE = 1008 };
+
+struct hg_arena_block {
+    struct hg_arena_block *next;
+    max_align_t room[];
+};
+
+static char *add_block(struct hg_arena *arena, size_t size)
+{
+    struct hg_arena_block *block = hg_must(malloc(sizeof *block + size));
+
+    block->next = arena->blocks;
+    arena->blocks = block;
+    return (char *)block->room;
+}
+
+static void *take(struct hg_arena *arena, size_t size)
+{
+    size = (HG_MAX(size, 1) + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+    if (size > arena->left) {
+        if (size > BLOCK_SIZE / 2)
+            return add_block(arena, size);
+        arena->next = add_block(arena, BLOCK_SIZE);
+        arena->left = BLOCK_SIZE;
+    }
+    arena->next += size;
+    arena->left -= size;
+    return arena->next - size;
+}
+
+void *hg_arena_allocate(struct hg_arena *arena, size_t size)
+{
+    return memset(take(arena, size), 0, size);
+}
+
+void *hg_arena_copy(struct hg_arena *arena, const void *data, size_t size)
+{
+    char *copy = take(arena, size + 1);
+
+    if (size > 0)
+        memcpy(copy, data, size);
+    copy[size] = '\0';
+    return copy;
+}
+
+char *hg_arena_text(struct hg_arena *arena, const char *text)
+{
+    return text ? hg_arena_copy(arena, text, strlen(text)) : NULL;
+}
+
+struct hg_bytes hg_arena_bytes(struct hg_arena *arena, struct hg_bytes bytes)
+{
+    if (bytes.data)
+        bytes.data = hg_arena_copy(arena, bytes.data, bytes.size);
+    return bytes;
+}
+
+char *hg_arena_format(struct hg_arena *arena, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    char *text = hg_format_list(format, arguments);
+    va_end(arguments);
+
+    char *copy = hg_arena_copy(arena, text, strlen(text));
+    free(text);
+    return copy;
+}
+
+void hg_arena_clear(struct hg_arena *arena)
+{
+    struct hg_arena_block *block = arena->blocks;
+
+    /* The arena may itself live in one of its blocks. */
+    *arena = (struct hg_arena){0};
+    while (block) {
+        struct hg_arena_block *next = block->next;
+        free(block);
+        block = next;
+    }
+}

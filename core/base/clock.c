@@ -1,0 +1,66 @@
+#include "base/clock.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <time.h>
+
+static int64_t read_clock(clockid_t clock)
+{
+    struct timespec now;
+
+    clock_gettime(clock, &now);
+    return now.tv_sec * HG_SECOND + now.tv_nsec / 1000000;
+}
+
+int64_t hg_clock_now(void)
+{
+    return read_clock(CLOCK_REALTIME);
+}
+
+int64_t hg_clock_monotonic(void)
+{
+    return read_clock(CLOCK_MONOTONIC);
+}
+
+struct hg_time_text hg_clock_format(int64_t time_ms)
+{
+    struct hg_time_text out = {"0000-00-00T00:00:00.000Z"};
+    time_t seconds = (time_t)(time_ms / HG_SECOND);
+    int milliseconds = (int)(time_ms % HG_SECOND);
+    struct tm parts;
+
+    gmtime_r(&seconds, &parts);
+    size_t end = strftime(out.text, sizeof out.text, "%4Y-%m-%dT%H:%M:%S.", &parts);
+    for (int unit = 100; unit > 0; unit /= 10)
+        out.text[end++] = (char)('0' + milliseconds / unit % 10);
+    return out;
+}
+
+bool hg_clock_parse(const char *text, int64_t *time_ms)
+{
+    struct tm parts = {0};
+    const char *at = strptime(text, "%Y-%m-%d", &parts);
+
+    if (!at || !*at || !strchr("Tt ", *at))
+        return false;
+    at = strptime(at + 1, "%H:%M:%S", &parts);
+    if (!at)
+        return false;
+
+    int64_t fraction = 0;
+    if (*at == '.') {
+        at++;
+        for (int64_t unit = 100; isdigit((unsigned char)*at); unit /= 10)
+            fraction += (*at++ - '0') * unit;
+    }
+    if (*at)
+        at = *at == 'z' ? at + 1 : strptime(at, "%z", &parts);
+    if (!at || *at)
+        return false;
+
+    /* timegm() drops the offset, and moves a day that its month does not have into the next. */
+    int64_t offset = parts.tm_gmtoff;
+    int month = parts.tm_mon;
+    *time_ms = (timegm(&parts) - offset) * HG_SECOND + fraction;
+    return parts.tm_mon == month;
+}

@@ -1,0 +1,10 @@
+/* The commands of the `hookgate` program. Each is one file, and has a line in main.c. */
+#ifndef HG_CLI_COMMAND_H
+#define HG_CLI_COMMAND_H
+
+/* Exit statuses, besides EXIT_SUCCESS and EXIT_FAILURE. */
+enum { HG_EXIT_USAGE = 2 };
+
+/* Each takes the arguments from its own name on, and returns the exit status. */
+
+#endif
