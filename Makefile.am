@@ -16,7 +16,7 @@ CORE_LIBS = core/libcore.a $(EVENT_LIBS) $(CURL_LIBS) $(CARES_LIBS) $(SSL_LIBS) 
 # A plugin sees the public headers and plugins/, and exports one symbol.
 PLUGIN_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/plugins
 PLUGIN_CFLAGS = $(AM_CFLAGS) -fPIC -fvisibility=hidden
-PLUGIN_LDFLAGS = -shared
+PLUGIN_LINK_FLAGS = -shared
 
 pkginclude_HEADERS = \
 	include/hookgate/plugin.h \

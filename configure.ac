@@ -6,7 +6,7 @@ AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
 # ./configure is a tracked file, so the rebuild rules must write the real script elsewhere.
-AUTOCONF='autoconf --output=build-aux/configure && touch configure'
+AUTOCONF='sh configure --write-script'
 
 AC_PROG_CC
 AM_PROG_AR

@@ -1,0 +1,65 @@
+/*
+ * An HTTP/1.1 server on one loop. It lets its handler refuse a request as soon as the headers end,
+ * bounds connections, buffered bytes and the time that a request may take to arrive, stops reading
+ * from a client that does not read, and writes its own errors as JSON: {"code", "detail"}.
+ */
+#ifndef HG_NET_SERVER_H
+#define HG_NET_SERVER_H
+
+#include "base/error.h"
+#include "base/loop.h"
+
+struct hg_server;
+
+/* One request and its reply. It lives until hg_exchange_reply(), even if the client hangs up. */
+struct hg_exchange {
+    const char *method;
+    const char *path;     /* as sent, not decoded */
+    const char *query;    /* after the '?', not decoded; "" for none */
+    struct hg_bytes body; /* whole once handle() is called; data is never NULL then */
+    const void *note;     /* free for admit() to tell handle() something; nothing frees it */
+};
+
+struct hg_reply {
+    int status;
+    const char *content_type; /* NULL with no body */
+    const char *headers;      /* more lines, each ending in CRLF, or NULL */
+    struct hg_bytes body;     /* copied; left out for HEAD */
+};
+
+struct hg_server_options {
+    const char *listen;             /* address:port; port 0 takes a free one */
+    const char *tls_cert, *tls_key; /* files, or NULL for plain HTTP */
+    size_t max_connections;
+
+    /*
+     * Called when the headers end. Either replies at once and returns false, or sets `max_body`,
+     * past which the server answers 413, and returns true.
+     */
+    bool (*admit)(void *context, struct hg_exchange *exchange, size_t *max_body);
+
+    /* Called when the body has arrived. Replies, now or later. */
+    void (*handle)(void *context, struct hg_exchange *exchange);
+
+    void *context;
+};
+
+struct hg_server *hg_server_open(struct event_base *loop, const struct hg_server_options *options,
+                                 struct hg_error *error);
+
+/* Where it listens, as in "http://127.0.0.1:8071". */
+const char *hg_server_url(const struct hg_server *server);
+
+/* Takes no more requests, and calls `drained` once those being handled have had their replies. */
+void hg_server_drain(struct hg_server *server, void (*drained)(void *context), void *context);
+
+/* No exchange may be waiting for its reply. */
+void hg_server_close(struct hg_server *server);
+
+/* The first header of this name, in any letter case, or NULL. */
+const char *hg_exchange_header(const struct hg_exchange *exchange, const char *name);
+
+/* Ends the exchange. It never calls admit() or handle() before it returns. */
+void hg_exchange_reply(struct hg_exchange *exchange, const struct hg_reply *reply);
+
+#endif
