@@ -15,6 +15,7 @@ struct hg_sources {
     size_t file_count;
     const char *const *assignments;
     size_t assignment_count;
+    bool profiles_only; /* leave `api`, `egress` and `queue` unread, and so need no token */
 };
 
 struct hg_texts {
