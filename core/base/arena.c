@@ -49,6 +49,17 @@ void *hg_arena_copy(struct hg_arena *arena, const void *data, size_t size)
     return copy;
 }
 
+void *hg_arena_extend(struct hg_arena *arena, const void *items, size_t count, size_t size)
+{
+    if (count == 0)
+        return take(arena, size);
+
+    /* The capacity doubles, so the array is full exactly when its length is a power of two. */
+    if (count & (count - 1))
+        return (void *)items;
+    return memcpy(take(arena, 2 * count * size), items, count * size);
+}
+
 char *hg_arena_text(struct hg_arena *arena, const char *text)
 {
     return text ? hg_arena_copy(arena, text, strlen(text)) : NULL;

@@ -16,6 +16,10 @@ void *hg_arena_allocate(struct hg_arena *arena, size_t size) HG_NOT_NULL;
 /* The copy is followed by a NUL, and aligned for any type. */
 void *hg_arena_copy(struct hg_arena *arena, const void *data, size_t size) HG_NOT_NULL;
 
+/* Returns an array that only this function has grown, moved if need be, with room for one more. */
+void *hg_arena_extend(struct hg_arena *arena, const void *items, size_t count,
+                      size_t size) HG_NOT_NULL;
+
 /* These two copy NULL as NULL. */
 char *hg_arena_text(struct hg_arena *arena, const char *text);
 struct hg_bytes hg_arena_bytes(struct hg_arena *arena, struct hg_bytes bytes);

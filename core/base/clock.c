@@ -1,8 +1,12 @@
 #include "base/clock.h"
 
 #include <ctype.h>
+#include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
+
+static _Atomic int64_t correction;
 
 static int64_t read_clock(clockid_t clock)
 {
@@ -14,7 +18,17 @@ static int64_t read_clock(clockid_t clock)
 
 int64_t hg_clock_now(void)
 {
-    return read_clock(CLOCK_REALTIME);
+    return read_clock(CLOCK_REALTIME) + atomic_load_explicit(&correction, memory_order_relaxed);
+}
+
+void hg_clock_follow(int64_t their_ms, int64_t asked, int64_t answered)
+{
+    enum { TOLERANCE = 25 };
+    int64_t ours_ms = hg_clock_now() - (hg_clock_monotonic() - (asked + answered) / 2);
+
+    /* A difference that the round trip could explain is left, so that time does not jitter. */
+    if (llabs(their_ms - ours_ms) > answered - asked + TOLERANCE)
+        correction += their_ms - ours_ms;
 }
 
 int64_t hg_clock_monotonic(void)

@@ -11,6 +11,11 @@ struct event_base *hg_loop_new(void);
 /* An event with no descriptor, for the two functions below. event_free() releases it. */
 struct event *hg_loop_timer(struct event_base *loop, event_callback_fn callback, void *context);
 
+/* Begins the definition of an event callback that has use only for `context`. */
+#define HG_LOOP_CALLBACK(name)                                           \
+    static void name(__attribute__((unused)) evutil_socket_t descriptor, \
+                     __attribute__((unused)) short what, void *context)
+
 /* Runs it after a delay, in place of any earlier one. A negative delay counts as none. */
 void hg_loop_after(struct event *timer, int64_t delay_ms);
 

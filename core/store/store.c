@@ -1,0 +1,197 @@
+#include "store/store.h"
+
+#include "base/clock.h"
+#include "store/writer.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum { ROLES = HG_ROLE_UPKEEP + 1, FAILURE_MEMORY = 3 * HG_SECOND, MAINTAIN_RETRY = HG_SECOND };
+
+struct hg_store {
+    struct hg_queue *queue;
+    struct hg_writer writer;
+    struct hg_worker reader, upkeep;
+    struct hg_worker *workers[ROLES];
+};
+
+struct hg_link {
+    struct hg_store *store;
+    struct hg_mailbox *mailbox;
+    struct hg_letters outgoing[ROLES];
+    struct event *departure;
+};
+
+static int64_t maintain(struct hg_worker *worker)
+{
+    struct hg_task task = {0};
+    int64_t wait;
+
+    hg_task_begin(&task);
+    bool maintained = hg_session_maintain(worker->session, &task.call, &wait);
+    return hg_worker_report(worker, maintained) ? wait : MAINTAIN_RETRY;
+}
+
+struct hg_store *hg_store_open(const struct hg_plugins *plugins, struct hg_error *error)
+{
+    struct hg_store *store = hg_allocate(sizeof *store);
+
+    hg_writer_prepare(&store->writer);
+    store->reader = (struct hg_worker){.name = "reader", .serve = hg_worker_serve};
+    store->upkeep =
+        (struct hg_worker){.name = "upkeep", .serve = hg_worker_serve, .chore = maintain};
+    store->workers[HG_ROLE_WRITER] = &store->writer.worker;
+    store->workers[HG_ROLE_READER] = &store->reader;
+    store->workers[HG_ROLE_UPKEEP] = &store->upkeep;
+
+    store->queue = hg_queue_open(plugins, error);
+    bool opened = store->queue;
+    for (size_t role = 0; opened && role < ROLES; role++)
+        opened = hg_worker_open(store->workers[role], store->queue, (enum hg_role)role, error);
+    if (opened)
+        return store;
+    hg_store_close(store);
+    return NULL;
+}
+
+bool hg_store_read_catalog(struct hg_store *store, const struct hg_record_reader *records,
+                           struct hg_error *error)
+{
+    store->writer.records = *records;
+    return hg_writer_read_records(&store->writer) ||
+           hg_fail(error, "cannot read the catalogue: %s",
+                   hg_session_error(store->writer.worker.session));
+}
+
+bool hg_store_start(struct hg_store *store, const struct hg_observer *observer,
+                    struct hg_error *error)
+{
+    store->writer.observer = *observer;
+    for (size_t role = 0; role < ROLES; role++)
+        if (!hg_worker_start(store->workers[role], error))
+            return false;
+    return true;
+}
+
+void hg_store_stop(struct hg_store *store)
+{
+    for (size_t role = 0; store && role < ROLES; role++)
+        hg_worker_stop(store->workers[role]);
+}
+
+void hg_store_close(struct hg_store *store)
+{
+    if (!store)
+        return;
+    for (size_t role = ROLES; role-- > 0;)
+        hg_worker_close(store->workers[role]);
+    if (store->queue)
+        hg_queue_close(store->queue);
+    free(store);
+}
+
+const struct hg_queue *hg_store_queue(const struct hg_store *store)
+{
+    return store->queue;
+}
+
+/* The memory fades, or a node that its balancer has dropped would never be found well again. */
+bool hg_store_is_failing(const struct hg_store *store)
+{
+    int64_t failed_at = store->writer.failed_at;
+
+    return failed_at != 0 && hg_clock_monotonic() - failed_at < FAILURE_MEMORY;
+}
+
+HG_LOOP_CALLBACK(depart)
+{
+    struct hg_link *link = context;
+
+    for (size_t role = 0; role < ROLES; role++)
+        hg_mailbox_post_all(link->store->workers[role]->mailbox, &link->outgoing[role]);
+}
+
+struct hg_link *hg_link_open(struct hg_store *store, struct event_base *loop,
+                             struct hg_error *error)
+{
+    struct hg_mailbox *mailbox = hg_mailbox_new(loop);
+
+    if (!mailbox) {
+        hg_fail(error, "cannot make a mailbox: %s", strerror(errno));
+        return NULL;
+    }
+
+    struct hg_link *link = hg_allocate(sizeof *link);
+    link->store = store;
+    link->mailbox = mailbox;
+    link->departure = hg_loop_timer(loop, depart, link);
+    for (size_t role = 0; role < ROLES; role++)
+        STAILQ_INIT(&link->outgoing[role]);
+    return link;
+}
+
+void hg_link_close(struct hg_link *link)
+{
+    if (!link)
+        return;
+
+    /* What never left is answered as failed, so that its owner lets it go. */
+    for (size_t role = 0; role < ROLES; role++)
+        hg_mailbox_post_all(link->mailbox, &link->outgoing[role]);
+    hg_mailbox_free(link->mailbox);
+    event_free(link->departure);
+    free(link);
+}
+
+struct hg_mailbox *hg_link_mailbox(const struct hg_link *link)
+{
+    return link->mailbox;
+}
+
+static void open_answer(struct hg_letter *letter)
+{
+    struct hg_task *task = HG_CONTAINER(letter, struct hg_task, letter);
+
+    task->done(task);
+}
+
+void hg_link_submit(struct hg_link *link, enum hg_role role, struct hg_task *task)
+{
+    task->succeeded = false;
+    task->letter.open = open_answer;
+    task->reply_to = link->mailbox;
+    task->submitted = hg_clock_monotonic();
+    STAILQ_INSERT_TAIL(&link->outgoing[role], &task->letter, link);
+    hg_loop_soon(link->departure);
+}
+
+static void write_done(struct hg_task *task)
+{
+    struct hg_write *write = HG_CONTAINER(task, struct hg_write, task);
+
+    write->done(write);
+}
+
+void hg_link_commit(struct hg_link *link, struct hg_write *write,
+                    void (*done)(struct hg_write *write), void *context)
+{
+    write->done = done;
+    write->context = context;
+    write->group.status = 0;
+    write->task.done = write_done; /* with no `run`, which is how the writer knows a write */
+    hg_link_submit(link, HG_ROLE_WRITER, &write->task);
+}
+
+/* The writer reads the changes after any task that has seen a version newer than its own. */
+static bool suspect_changes(struct hg_task *task, struct hg_session *session)
+{
+    (void)session;
+    task->call.catalog_version = HG_NEVER;
+    return true;
+}
+
+void hg_link_refresh(struct hg_link *link, struct hg_task *task)
+{
+    task->run = suspect_changes;
+    hg_link_submit(link, HG_ROLE_WRITER, task);
+}

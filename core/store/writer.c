@@ -1,0 +1,206 @@
+/*
+ * Group commit. Whatever arrived while the last commit was being synced forms the next one, so
+ * there is no batching timer: a lone event is committed at once, and under load one sync serves
+ * many. Other tasks wait until the writes that came with them are committed.
+ *
+ * Everything that a loop hears from here arrives in the order in which it happened, and after the
+ * catalogue changes that it saw. The delivery loop's bookkeeping rests on that.
+ */
+#include "store/writer.h"
+
+#include "base/clock.h"
+
+enum {
+    COMMIT_GROUPS = 4096,
+    COMMIT_BYTES = 20 << 20,
+    SWEEP_ITEMS = 500,
+    SWEEP_PAUSE = HG_SECOND,
+    SWEEP_BREATH = 2, /* ms between the steps of a long sweep */
+};
+
+struct batch {
+    struct hg_task task;
+    struct hg_group *groups[COMMIT_GROUPS];
+    size_t count;
+    size_t bytes;
+};
+
+/* Letters for the loops, held back so that each is woken once. */
+struct outbox {
+    struct hg_mailbox *mailbox;
+    struct hg_letters letters;
+};
+
+struct doubt {
+    struct hg_letter letter;
+    const struct hg_observer *observer;
+};
+
+bool hg_writer_read_records(struct hg_writer *writer)
+{
+    struct hg_task task = {0};
+
+    hg_task_begin(&task);
+    bool read =
+        hg_session_read_records(writer->worker.session, &task.call, writer->catalog_version);
+    if (read && task.call.catalog_version != writer->catalog_version) {
+        writer->catalog_version = task.call.catalog_version;
+        writer->records.changed(writer->records.context, &task.rows, writer->catalog_version);
+    }
+    hg_rows_clear(&task.rows);
+    return read;
+}
+
+static bool follow_catalog(struct hg_writer *writer, const struct hg_call *call)
+{
+    return call->catalog_version <= writer->catalog_version || hg_writer_read_records(writer);
+}
+
+static void flush(struct outbox *outbox)
+{
+    if (outbox->mailbox)
+        hg_mailbox_post_all(outbox->mailbox, &outbox->letters);
+}
+
+static void hold(struct outbox *outbox, struct hg_mailbox *mailbox, struct hg_letter *letter)
+{
+    if (mailbox != outbox->mailbox)
+        flush(outbox);
+    outbox->mailbox = mailbox;
+    STAILQ_INSERT_TAIL(&outbox->letters, letter, link);
+}
+
+static void open_announcement(struct hg_letter *letter)
+{
+    struct hg_write *write = HG_CONTAINER(letter, struct hg_write, announcement);
+
+    write->observer->stored(write->observer->context, write);
+    hg_shared_drop(write);
+}
+
+static void open_doubt(struct hg_letter *letter)
+{
+    struct doubt *doubt = HG_CONTAINER(letter, struct doubt, letter);
+
+    doubt->observer->uncertain(doubt->observer->context);
+    free(doubt);
+}
+
+static struct hg_letter *new_doubt(const struct hg_observer *observer)
+{
+    struct doubt *doubt = hg_allocate(sizeof *doubt);
+
+    *doubt = (struct doubt){.letter.open = open_doubt, .observer = observer};
+    return &doubt->letter;
+}
+
+static bool concerns_observer(const struct hg_group *group)
+{
+    return group->erasure_count > 0 || (group->job_count > 0 && group->jobs[0]->revision == 0);
+}
+
+static void answer(struct hg_writer *writer, const struct batch *batch)
+{
+    struct hg_mailbox *observer = writer->observer.mailbox;
+    struct outbox news = {.letters = STAILQ_HEAD_INITIALIZER(news.letters)};
+    struct outbox replies = {.letters = STAILQ_HEAD_INITIALIZER(replies.letters)};
+    bool doubted = false;
+
+    for (size_t i = 0; i < batch->count; i++) {
+        struct hg_write *write = HG_CONTAINER(batch->groups[i], struct hg_write, group);
+        struct hg_mailbox *asker = write->task.reply_to;
+
+        if (!batch->task.succeeded)
+            write->group.status = 0;
+        if (concerns_observer(&write->group) && write->group.status == HG_GROUP_STORED) {
+            hg_shared_keep(write);
+            write->observer = &writer->observer;
+            write->announcement.open = open_announcement;
+            hold(&news, observer, &write->announcement);
+        } else if (concerns_observer(&write->group) && !batch->task.succeeded && !doubted) {
+            doubted = true;
+            hold(&news, observer, new_doubt(&writer->observer));
+        }
+        hold(asker == observer ? &news : &replies, asker, &write->task.letter);
+    }
+    flush(&replies);
+    flush(&news);
+}
+
+static void commit(struct hg_writer *writer, struct batch *batch)
+{
+    struct hg_task *task = &batch->task;
+
+    hg_task_begin(task);
+    task->succeeded =
+        hg_session_commit(writer->worker.session, &task->call, batch->groups, batch->count);
+    writer->failed_at = task->succeeded ? 0 : hg_clock_monotonic();
+
+    /* The commit stands even if the catalogue cannot be read now: the next call will try again. */
+    hg_worker_report(&writer->worker, task->succeeded && follow_catalog(writer, &task->call));
+
+    for (size_t i = 0; task->succeeded && i < task->rows.count; i++) {
+        const struct hg_row *row = &task->rows.items[i];
+        struct hg_write *write = HG_CONTAINER(batch->groups[row->index], struct hg_write, group);
+
+        write->conflict = hg_row_copy(&write->shared.arena, row).key;
+    }
+    hg_rows_clear(&task->rows);
+    answer(writer, batch);
+}
+
+static void run(struct hg_writer *writer, struct hg_task *task)
+{
+    hg_task_run(task, writer->worker.session);
+    task->succeeded = task->succeeded && follow_catalog(writer, &task->call);
+    hg_worker_report(&writer->worker, task->succeeded);
+    hg_mailbox_post(task->reply_to, &task->letter);
+}
+
+static bool is_full(const struct batch *batch)
+{
+    return batch->count == COMMIT_GROUPS || batch->bytes >= COMMIT_BYTES;
+}
+
+static void serve(struct hg_worker *worker, struct hg_letters *tasks)
+{
+    struct hg_writer *writer = HG_CONTAINER(worker, struct hg_writer, worker);
+    struct hg_letters others = STAILQ_HEAD_INITIALIZER(others);
+    struct batch batch; /* not zeroed: it is large, and most of it is seldom used */
+
+    batch.task = (struct hg_task){0};
+    batch.count = batch.bytes = 0;
+    while (!STAILQ_EMPTY(tasks) && STAILQ_FIRST(tasks) != &worker->farewell && !is_full(&batch)) {
+        struct hg_task *task = HG_CONTAINER(hg_letters_next(tasks), struct hg_task, letter);
+
+        if (task->run) {
+            STAILQ_INSERT_TAIL(&others, &task->letter, link);
+        } else if (hg_task_is_overdue(task)) {
+            hg_mailbox_post(task->reply_to, &task->letter);
+        } else {
+            struct hg_write *write = HG_CONTAINER(task, struct hg_write, task);
+
+            batch.groups[batch.count++] = &write->group;
+            batch.bytes += hg_write_size(write);
+        }
+    }
+    if (batch.count > 0)
+        commit(writer, &batch);
+    for (struct hg_letter *letter; (letter = hg_letters_next(&others));)
+        run(writer, HG_CONTAINER(letter, struct hg_task, letter));
+}
+
+static int64_t sweep(struct hg_worker *worker)
+{
+    struct hg_task task = {0};
+    bool more = false;
+
+    hg_task_begin(&task);
+    bool swept = hg_session_sweep(worker->session, &task.call, SWEEP_ITEMS, &more);
+    return hg_worker_report(worker, swept) && more ? SWEEP_BREATH : SWEEP_PAUSE;
+}
+
+void hg_writer_prepare(struct hg_writer *writer)
+{
+    writer->worker = (struct hg_worker){.name = "writer", .serve = serve, .chore = sweep};
+}

@@ -1,0 +1,21 @@
+/* The worker that commits. It also keeps the catalogue's mirrors current, and sweeps. */
+#ifndef HG_STORE_WRITER_H
+#define HG_STORE_WRITER_H
+
+#include "store/observer.h"
+#include "store/worker.h"
+
+struct hg_writer {
+    struct hg_worker worker;
+    struct hg_observer observer;
+    struct hg_record_reader records;
+    int64_t catalog_version;   /* the last that `records` was told of */
+    _Atomic int64_t failed_at; /* the monotonic time of the last commit, if it failed; else 0 */
+};
+
+void hg_writer_prepare(struct hg_writer *writer);
+
+/* Tells `records` of all that has changed. Only for the writer's thread, or before it starts. */
+bool hg_writer_read_records(struct hg_writer *writer);
+
+#endif
