@@ -1,0 +1,135 @@
+"""The scenarios' fixtures. Run them with `make check`, or `pytest --prefix=TREE` on an install."""
+
+import contextlib
+from pathlib import Path
+
+import pytest
+
+pytest.register_assert_rewrite("api", "gateway", "program")
+
+from certificates import Authority  # noqa: E402
+from gateway import Gateway  # noqa: E402
+from program import Install  # noqa: E402
+from receiver import Receiver  # noqa: E402
+from resolver import Resolver  # noqa: E402
+
+HERE = Path(__file__).parent
+
+# Each has a fixture, NAME_queue, that returns the settings which select it.
+DURABLE_QUEUES = ["file"]
+QUEUES = ["memory", *DURABLE_QUEUES]
+
+
+def pytest_addoption(parser):
+    parser.addoption("--prefix", default=HERE / "../../build/stage", help="the installed tree")
+    parser.addoption(
+        "--json-corpus",
+        default=HERE / "json-texts.jsonl",
+        help='lines of {"name", "expect": "accept" or "reject", "text" or "base64"}',
+    )
+
+
+def _forbid_skipping(report):
+    if report.skipped:
+        report.outcome = "failed"
+        report.longrepr = f"no test may be skipped or expected to fail: {report.longrepr}"
+        vars(report).pop("wasxfail", None)
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_runtest_makereport():
+    _forbid_skipping((yield).get_result())
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_make_collect_report():
+    _forbid_skipping((yield).get_result())
+
+
+@pytest.fixture(scope="session")
+def install(pytestconfig):
+    return Install(pytestconfig.getoption("prefix"))
+
+
+@pytest.fixture(scope="session")
+def authority(tmp_path_factory):
+    return Authority(tmp_path_factory.mktemp("certificates"))
+
+
+@pytest.fixture
+def memory_queue():
+    return {"queue": {"plugin": "memory"}}
+
+
+@pytest.fixture
+def file_queue(tmp_path):
+    return {"queue": {"plugin": "file", "path": tmp_path / "queue.db"}}
+
+
+@pytest.fixture(params=QUEUES)
+def queue(request):
+    return request.getfixturevalue(f"{request.param}_queue")
+
+
+@pytest.fixture(params=DURABLE_QUEUES)
+def durable_queue(request):
+    return request.getfixturevalue(f"{request.param}_queue")
+
+
+@pytest.fixture
+def resolver():
+    with contextlib.closing(Resolver()) as server:
+        yield server
+
+
+@pytest.fixture
+def cleanup():
+    """Closes what it is given when the test ends, all of it even if some fails."""
+    with contextlib.ExitStack() as stack:
+        yield lambda thing: stack.enter_context(contextlib.closing(thing))
+
+
+@pytest.fixture
+def serve(install, authority, resolver, tmp_path):
+    """
+    serve(queue, *files, settings={}) starts a gateway from shipped files (by default hookgate.yaml)
+    that may reach loopback and trusts `authority`.
+    """
+    with contextlib.ExitStack() as stack:
+
+        def start(queue, *files, settings=None, environment=None, started=True):
+            chosen = {
+                **queue,
+                "log.level": "debug",
+                "egress.allow_networks": ["127.0.0.0/8", "::1/128"],
+                "egress.ca_file": authority.cert,
+                **(settings or {}),
+            }
+            chosen = {key: value for key, value in chosen.items() if value is not None}
+            files = files or ["hookgate"]
+            gateway = Gateway(install, tmp_path, resolver, files, chosen, environment)
+            stack.callback(gateway.close)
+            if started:
+                gateway.start()
+            return gateway
+
+        yield start
+
+
+@pytest.fixture
+def api(serve, queue):
+    """The API of a gateway with the standard profile, on each queue in turn."""
+    return serve(queue).api
+
+
+@pytest.fixture
+def receive(serve, authority, cleanup):
+    """
+    receive(*script) starts a receiver, on TLS unless `identity` is None. It depends on `serve` so as
+    to close first: a stopping gateway waits for the attempts that a receiver leaves hanging.
+    """
+
+    def start(*script, kind=Receiver, identity=authority.loopback, **options):
+        return cleanup(kind(script, identity, **options))
+
+    return start

@@ -1,0 +1,57 @@
+"""
+A running `hookgate serve`. It learns of names only from a hosts file and a resolver that belong to
+the test, so it can find nothing but loopback.
+"""
+
+from api import Api
+
+
+class Gateway:
+    def __init__(self, install, folder, resolver, files, settings, environment=None):
+        hosts = folder / "hosts"
+        hosts.touch()
+        confinement = {
+            "api.listen": "127.0.0.1:0",
+            "egress.hosts_file": hosts,
+            "egress.resolvers": [resolver.address],
+        }
+        arguments = ["serve", *install.configuration(files, {**settings, **confinement})]
+        self._launch = lambda: install.start(arguments, folder, environment)
+        self._logs = []
+        self.api = Api(None, install.token)
+        self.process = None
+
+    def launch(self):
+        """Starts the process, and does not wait. For a start that is meant to fail."""
+        return self._launch()
+
+    def start(self):
+        """Again after stop() or kill(), too: `api` and its applications then follow the new port."""
+        self.process = self.launch()
+        self.api.url = self.process.says(r"ready on (\S+)\n")[1]
+
+    def stop(self):
+        self.process.stop()
+        self._ended()
+
+    def kill(self):
+        self.process.kill()
+        self._ended()
+
+    def restart(self):
+        self.stop()
+        self.start()
+
+    def close(self):
+        """Whatever the test did, the gateway must stop cleanly and must have logged no secret."""
+        if self.process:
+            self.stop()
+        log = "".join(self._logs)
+        # A short one is a test's bad input, and could be there by chance.
+        leaked = [secret for secret in self.api.secrets if len(secret) >= 12 and secret in log]
+        assert not leaked, log
+
+    def _ended(self):
+        self._logs.append(self.process.output)
+        print(self._logs[-1][-4000:])  # pytest shows it if the test fails
+        self.process = None
