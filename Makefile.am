@@ -41,6 +41,7 @@ EXTRA_DIST = build-aux/configure
 
 # A folder of core/ includes only those below it here.
 include core/cli/sources.am
+include core/kit/sources.am
 include core/api/sources.am
 include core/dispatch/sources.am
 include core/catalog/sources.am
