@@ -21,6 +21,13 @@ struct hg_kit_queue {
 
 enum hg_rule_result { HG_RULE_KEPT, HG_RULE_BROKEN, HG_RULE_DOES_NOT_APPLY };
 
+enum {
+    HG_NEEDS_DURABILITY = 1 << 0,
+    HG_NEEDS_SHARING = 1 << 1,
+    HG_NEEDS_INTAKE = 1 << 2,
+    HG_NEEDS_PRODUCER = 1 << 3,
+};
+
 struct hg_trial;
 
 struct hg_rule {

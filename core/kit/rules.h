@@ -4,13 +4,6 @@
 
 #include "kit/draft.h"
 
-enum {
-    HG_NEEDS_DURABILITY = 1 << 0,
-    HG_NEEDS_SHARING = 1 << 1,
-    HG_NEEDS_INTAKE = 1 << 2,
-    HG_NEEDS_PRODUCER = 1 << 3,
-};
-
 extern const struct hg_rule hg_commit_rules[];
 extern const struct hg_rule hg_catalog_rules[];
 extern const struct hg_rule hg_job_rules[];
