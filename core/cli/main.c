@@ -15,6 +15,7 @@ static const struct command {
     int (*run)(int argc, char **argv);
     const char *summary;
 } commands[] = {
+    {"check", hg_command_check, "validate the configuration, and print each profile"},
     {"help", print_help, "print this help"},
     {"version", print_version, "print the version, and that of the plugin ABI"},
 };

@@ -47,6 +47,7 @@ struct hg_egress_settings {
 
 struct hg_profile_settings {
     const char *name;
+    const struct hg_node *node;
     struct hg_plugin_settings signer, retry;
     int64_t timeout_ms;
     struct hg_texts envelope; /* of id, type, timestamp, data; none: the payload as published */
@@ -65,6 +66,10 @@ struct hg_settings {
     const struct hg_profile_settings *profiles;
     size_t profile_count;
     const struct hg_profile_settings *default_profile;
+
+    /* What the three members above are made from. */
+    const struct hg_node *profiles_node;
+    const char *default_profile_name; /* or NULL */
 };
 
 /* Returns NULL with an error that gives the file, the line and the cause. */

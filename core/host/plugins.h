@@ -5,9 +5,17 @@
 #ifndef HG_HOST_PLUGINS_H
 #define HG_HOST_PLUGINS_H
 
+#include "base/arena.h"
 #include "config/settings.h"
 
-struct hg_plugins;
+struct hg_binding;
+
+struct hg_plugins {
+    const struct hg_settings *settings;
+    struct hg_binding *queue;             /* not loaded if only the profiles were read */
+    struct hg_binding *signers, *retries; /* one for each profile, in the same order */
+    struct hg_arena arena;
+};
 
 /* `settings` must outlive the result, and the result every instance opened from it. */
 struct hg_plugins *hg_plugins_load(const struct hg_settings *settings, struct hg_error *error);

@@ -2,9 +2,19 @@
 #ifndef HG_HOST_RETRY_H
 #define HG_HOST_RETRY_H
 
+#include "base/error.h"
+
 #include <hookgate/retry.h>
 
+struct hg_binding;
 struct hg_retry;
+
+struct hg_retry *hg_retry_open(const struct hg_binding *binding, struct hg_error *error);
+void hg_retry_close(struct hg_retry *retry);
+
+/* Fails if the plugin breaks its contract. */
+bool hg_retry_ask(struct hg_retry *retry, const struct hg_failure *failure,
+                  struct hg_decision *decision, struct hg_error *error);
 
 /*
  * Always gives a sound decision. A plugin that breaks its contract is logged, and the delivery is

@@ -6,7 +6,11 @@
 
 #include <hookgate/signer.h>
 
+struct hg_binding;
 struct hg_signer;
+
+struct hg_signer *hg_signer_open(const struct hg_binding *binding, struct hg_error *error);
+void hg_signer_close(struct hg_signer *signer);
 
 const struct hg_signer_traits *hg_signer_traits(const struct hg_signer *signer);
 

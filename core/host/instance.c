@@ -1,0 +1,104 @@
+#include "host/instance.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/random.h"
+
+#include <string.h>
+
+/* What hg_host.fail() was told. One for each thread, as a queue's sessions run side by side. */
+static _Thread_local struct hg_error complaint;
+static _Thread_local bool complaint_has_place;
+
+static const struct hg_binding *binding_of(const struct hg_host *host)
+{
+    return ((const struct hg_instance *)host)->binding;
+}
+
+static const struct hg_value *host_option(const struct hg_host *host, const char *name)
+{
+    const struct hg_binding *binding = binding_of(host);
+
+    for (size_t i = 0; i < binding->module.option_count; i++)
+        if (strcmp(binding->module.descriptor.options[i]->name, name) == 0)
+            return binding->values[i];
+    return NULL;
+}
+
+HG_PRINTF(3, 4)
+static void host_fail(const struct hg_host *host, const char *option, const char *format, ...)
+{
+    va_list arguments;
+
+    hg_error_clear(&complaint);
+    va_start(arguments, format);
+    complaint.text = hg_format_list(format, arguments);
+    va_end(arguments);
+    complaint_has_place = option != NULL;
+    if (option)
+        hg_node_fail(binding_of(host)->node, option, &complaint, "%s", complaint.text);
+}
+
+HG_PRINTF(3, 4)
+static void host_log(const struct hg_host *host, enum hg_log_level level, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    hg_log_list(level, binding_of(host)->module.descriptor.name, format, arguments);
+    va_end(arguments);
+}
+
+bool hg_instance_open(struct hg_instance *instance, const struct hg_binding *binding,
+                      struct hg_error *error)
+{
+    instance->host = (struct hg_host){
+        .option = host_option,
+        .fail = host_fail,
+        .log = host_log,
+        .now_ms = hg_clock_now,
+        .monotonic_ms = hg_clock_monotonic,
+        .random = hg_random_secret,
+    };
+    instance->binding = binding;
+    instance->state = binding->module.descriptor.open(&instance->host);
+
+    bool has_place = complaint.text && complaint_has_place;
+
+    if (hg_instance_finish(instance, instance->state != NULL, error))
+        return true;
+    return !has_place && hg_node_fail(binding->node, NULL, error, "%s", error->text);
+}
+
+void hg_instance_close(struct hg_instance *instance)
+{
+    if (!instance->state)
+        return;
+    instance->binding->module.descriptor.close(instance->state);
+    instance->state = NULL;
+    hg_instance_finish(instance, true, NULL);
+}
+
+bool hg_instance_finish(const struct hg_instance *instance, bool succeeded, struct hg_error *error)
+{
+    if (!succeeded && complaint.text)
+        hg_fail(error, "%s", complaint.text);
+    else if (!succeeded)
+        hg_instance_blame(instance, error, "failed without saying why");
+    hg_error_clear(&complaint);
+    return succeeded;
+}
+
+bool hg_instance_blame(const struct hg_instance *instance, struct hg_error *error,
+                       const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    char *deed = hg_format_list(format, arguments);
+    va_end(arguments);
+    hg_fail(error, "the plugin \"%s\" broke its contract: it %s",
+            instance->binding->module.descriptor.name, deed);
+    free(deed);
+    return false;
+}

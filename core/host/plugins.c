@@ -1,0 +1,69 @@
+#include "host/plugins.h"
+
+#include "config/option.h"
+#include "host/instance.h"
+
+static bool read_options(struct hg_arena *arena, struct hg_binding *binding, struct hg_error *error)
+{
+    const struct hg_option *const *options = binding->module.descriptor.options;
+    size_t count = binding->module.option_count;
+    const char **names = hg_arena_allocate(arena, (count + 1) * sizeof *names);
+
+    for (size_t i = 0; i < count; i++)
+        names[i] = options[i]->name;
+    names[count] = "plugin";
+    if (!hg_option_check_keys(binding->node, names, count + 1, error))
+        return false;
+    binding->values = hg_arena_allocate(arena, count * sizeof(void *));
+    for (size_t i = 0; i < count; i++)
+        if (!hg_option_read(arena, binding->node, options[i], &binding->values[i], error))
+            return false;
+    return true;
+}
+
+static bool load(struct hg_plugins *plugins, struct hg_binding *binding, enum hg_plugin_kind kind,
+                 const struct hg_plugin_settings *wanted, struct hg_error *error)
+{
+    binding->node = wanted->node;
+    if (!hg_module_load(&binding->module, kind, wanted->plugin, &plugins->settings->plugin_dirs,
+                        error))
+        return hg_node_fail(wanted->node, "plugin", error, "%s", error->text);
+    return read_options(&plugins->arena, binding, error);
+}
+
+struct hg_plugins *hg_plugins_load(const struct hg_settings *settings, struct hg_error *error)
+{
+    struct hg_plugins *plugins = hg_allocate(sizeof *plugins);
+    size_t count = settings->profile_count;
+    bool loaded = true;
+
+    plugins->settings = settings;
+    plugins->queue = hg_arena_allocate(&plugins->arena, sizeof *plugins->queue);
+    plugins->signers = hg_arena_allocate(&plugins->arena, count * sizeof *plugins->signers);
+    plugins->retries = hg_arena_allocate(&plugins->arena, count * sizeof *plugins->retries);
+    for (size_t i = 0; loaded && i < count; i++) {
+        const struct hg_profile_settings *profile = &settings->profiles[i];
+
+        loaded = load(plugins, &plugins->signers[i], HG_PLUGIN_SIGNER, &profile->signer, error) &&
+                 load(plugins, &plugins->retries[i], HG_PLUGIN_RETRY, &profile->retry, error);
+    }
+    if (loaded && settings->queue.plugin)
+        loaded = load(plugins, plugins->queue, HG_PLUGIN_QUEUE, &settings->queue, error);
+    if (loaded)
+        return plugins;
+    hg_plugins_free(plugins);
+    return NULL;
+}
+
+void hg_plugins_free(struct hg_plugins *plugins)
+{
+    if (!plugins)
+        return;
+    hg_module_unload(&plugins->queue->module);
+    for (size_t i = 0; i < plugins->settings->profile_count; i++) {
+        hg_module_unload(&plugins->signers[i].module);
+        hg_module_unload(&plugins->retries[i].module);
+    }
+    hg_arena_clear(&plugins->arena);
+    free(plugins);
+}
