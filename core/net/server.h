@@ -9,6 +9,8 @@
 #include "base/error.h"
 #include "base/loop.h"
 
+enum { HG_REQUEST_HEAD_LIMIT = 32 * 1024 };
+
 struct hg_server;
 
 /* One request and its reply. It lives until hg_exchange_reply(), even if the client hangs up. */
@@ -31,6 +33,13 @@ struct hg_server_options {
     const char *listen;             /* address:port; port 0 takes a free one */
     const char *tls_cert, *tls_key; /* files, or NULL for plain HTTP */
     size_t max_connections;
+
+    /* Zero in any of these takes the default. */
+    size_t max_buffered;        /* all request bodies together: 64 MiB */
+    int64_t request_timeout_ms; /* from a request's first byte to its last: 30 s */
+    int64_t write_timeout_ms;   /* for the client to take a whole reply: 30 s */
+    int64_t idle_timeout_ms;    /* between requests: 2 minutes */
+    int64_t linger_ms;          /* for a client that is still sending to see a refusal: 5 s */
 
     /*
      * Called when the headers end. Either replies at once and returns false, or sets `max_body`,
@@ -58,6 +67,13 @@ void hg_server_close(struct hg_server *server);
 
 /* The first header of this name, in any letter case, or NULL. */
 const char *hg_exchange_header(const struct hg_exchange *exchange, const char *name);
+
+struct hg_header {
+    const char *name, *value;
+};
+
+/* Steps through the headers in the order sent. Begin with a zeroed `header`. */
+bool hg_exchange_next_header(const struct hg_exchange *exchange, struct hg_header *header);
 
 /* Ends the exchange. It never calls admit() or handle() before it returns. */
 void hg_exchange_reply(struct hg_exchange *exchange, const struct hg_reply *reply);

@@ -2,6 +2,7 @@
 #ifndef HG_NET_URL_H
 #define HG_NET_URL_H
 
+#include "base/address.h"
 #include "base/error.h"
 
 enum { HG_URL_LIMIT = 2048 };
@@ -11,6 +12,12 @@ struct hg_url {
     const char *origin; /* scheme://host:port, with the host in lower-case ASCII */
     const char *bare;   /* as written, less any credentials */
     const char *shown;  /* as written, with any password replaced by *** */
+
+    const char *host; /* as in the origin, less an IPv6 address's brackets */
+    int port;
+    const struct hg_address *address; /* or NULL if the host is a name */
+    const char *target;               /* what is requested: the origin, the path and the query */
+    const char *user, *password;      /* decoded; both NULL if there are no credentials */
 };
 
 /* The error never repeats the URL, and reads as a whole sentence about it. */
