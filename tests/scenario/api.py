@@ -2,6 +2,7 @@
 
 import json
 import socket
+from datetime import datetime
 from urllib.parse import urlsplit
 
 import wait
@@ -14,6 +15,10 @@ def message_body(payload=PAYLOAD, **fields):
     """A request to publish, with the payload's bytes set into it as they are."""
     rest = json.dumps({"eventType": "charge.paid", **fields})
     return b'{"payload":' + payload + b"," + rest[1:].encode()
+
+
+def unix_time(text):
+    return datetime.fromisoformat(text.replace("Z", "+00:00")).timestamp()
 
 
 class Connection:
@@ -153,17 +158,15 @@ class Application:
     def attempts(self, message, count=1, seconds=wait.PATIENCE):
         """Waits for `count` attempts to be recorded, and returns all of them, oldest first."""
 
-        def recorded():
-            attempts = self.api.list(f"{self.path}/attempt/msg/{message}")
-            return len(attempts) >= count and attempts[::-1]
-
-        return wait.until(recorded, f"{count} attempts of {message}", seconds)
+        path = f"{self.path}/attempt/msg/{message}"
+        wait.until(lambda: len(self.api.list(path)) >= count, f"{count} attempts", seconds)
+        return self.api.list(path)[::-1]
 
     def settled(self, message):
-        """Waits until none of its deliveries has more to do. Returns how each ended, by endpoint."""
+        """Waits for all of its deliveries to end. Returns how each did, by endpoint."""
 
-        def ended():
-            states = {item["id"]: item["statusText"] for item in self.deliveries(message)}
-            return set(states.values()) <= {"success", "fail"} and [states]
+        def states():
+            return {item["id"]: item["statusText"] for item in self.deliveries(message)}
 
-        return wait.until(ended, f"the deliveries of {message} to end")[0]
+        wait.until(lambda: set(states().values()) <= {"success", "fail"}, "its deliveries to end")
+        return states()

@@ -83,13 +83,6 @@ def resolver():
 
 
 @pytest.fixture
-def cleanup():
-    """Closes what it is given when the test ends, all of it even if some fails."""
-    with contextlib.ExitStack() as stack:
-        yield lambda thing: stack.enter_context(contextlib.closing(thing))
-
-
-@pytest.fixture
 def serve(install, authority, resolver, tmp_path):
     """
     serve(queue, *files, settings={}) starts a gateway from shipped files (by default hookgate.yaml)
@@ -97,7 +90,7 @@ def serve(install, authority, resolver, tmp_path):
     """
     with contextlib.ExitStack() as stack:
 
-        def start(queue, *files, settings=None, environment=None, started=True):
+        def start(queue, *files, settings=None, started=True, **options):
             chosen = {
                 **queue,
                 "log.level": "debug",
@@ -107,7 +100,7 @@ def serve(install, authority, resolver, tmp_path):
             }
             chosen = {key: value for key, value in chosen.items() if value is not None}
             files = files or ["hookgate"]
-            gateway = Gateway(install, tmp_path, resolver, files, chosen, environment)
+            gateway = Gateway(install, tmp_path, resolver, files, chosen, **options)
             stack.callback(gateway.close)
             if started:
                 gateway.start()
@@ -123,13 +116,14 @@ def api(serve, queue):
 
 
 @pytest.fixture
-def receive(serve, authority, cleanup):
+def receive(serve, authority):
     """
-    receive(*script) starts a receiver, on TLS unless `identity` is None. It depends on `serve` so as
-    to close first: a stopping gateway waits for the attempts that a receiver leaves hanging.
+    receive(*script) starts a receiver, on TLS unless `identity` is None. It depends on `serve` in
+    order to close first: a stopping gateway waits for the attempts that a receiver leaves hanging.
     """
+    with contextlib.ExitStack() as stack:
 
-    def start(*script, kind=Receiver, identity=authority.loopback, **options):
-        return cleanup(kind(script, identity, **options))
+        def start(*script, kind=Receiver, identity=authority.loopback, **options):
+            return stack.enter_context(contextlib.closing(kind(script, identity, **options)))
 
-    return start
+        yield start

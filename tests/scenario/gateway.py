@@ -3,11 +3,22 @@ A running `hookgate serve`. It learns of names only from a hosts file and a reso
 the test, so it can find nothing but loopback.
 """
 
+import logging
+
 from api import Api
+
+# The shipped file of each profile.
+FILES = {"standard": "hookgate", "chargefy": "chargefy", "a55": "a55"}
+
+
+def delays(*waits, profile="standard"):
+    """Settings that replace a profile's waits between attempts, and nothing else of it."""
+    return {f"profiles.{profile}.retry.delays": waits}
 
 
 class Gateway:
-    def __init__(self, install, folder, resolver, files, settings, environment=None):
+    def __init__(self, install, folder, resolver, files, settings, **options):
+        """`options` are those of Install.start()."""
         hosts = folder / "hosts"
         hosts.touch()
         confinement = {
@@ -16,7 +27,7 @@ class Gateway:
             "egress.resolvers": [resolver.address],
         }
         arguments = ["serve", *install.configuration(files, {**settings, **confinement})]
-        self._launch = lambda: install.start(arguments, folder, environment)
+        self._launch = lambda: install.start(arguments, folder, **options)
         self._logs = []
         self.api = Api(None, install.token)
         self.process = None
@@ -26,7 +37,7 @@ class Gateway:
         return self._launch()
 
     def start(self):
-        """Again after stop() or kill(), too: `api` and its applications then follow the new port."""
+        """After stop() or kill() too: `api` and its applications then follow the new port."""
         self.process = self.launch()
         self.api.url = self.process.says(r"ready on (\S+)\n")[1]
 
@@ -53,5 +64,5 @@ class Gateway:
 
     def _ended(self):
         self._logs.append(self.process.output)
-        print(self._logs[-1][-4000:])  # pytest shows it if the test fails
+        logging.info("%s", self._logs[-1][-3000:])  # pytest shows it if the test fails
         self.process = None

@@ -33,12 +33,12 @@ class Install:
             arguments += ["--set", f"{key}={json.dumps(value, default=str)}"]
         return arguments
 
-    def start(self, arguments, folder, environment=None):
-        """A variable whose value is None is left unset."""
+    def start(self, arguments, folder, environment=None, under=()):
+        """A variable whose value is None is left unset. `under` is a command such as prlimit."""
         sanitizers = {name: value for name, value in os.environ.items() if "SAN_" in name}
         variables = {**sanitizers, "HOOKGATE_TOKEN": self.token, **(environment or {})}
         variables = {name: value for name, value in variables.items() if value is not None}
-        return Process([self.program, *arguments], folder, variables)
+        return Process([*under, self.program, *arguments], folder, variables)
 
 
 class Process:
@@ -97,6 +97,10 @@ class Process:
         assert self.finish() == -signal.SIGKILL, self.output[-4000:]
 
     def memory(self, field="VmRSS"):
-        """In bytes. VmHWM is the peak."""
-        status = Path(f"/proc/{self.pid}/status").read_text()
-        return 1024 * int(re.search(rf"{field}:\s*(\d+)", status)[1])
+        return memory_of(self.pid, field)
+
+
+def memory_of(pid, field):
+    """In bytes. VmRSS is what it holds now, and VmHWM its peak."""
+    status = Path(f"/proc/{pid}/status").read_text()
+    return 1024 * int(re.search(rf"{field}:\s*(\d+)", status)[1])

@@ -45,9 +45,10 @@ def drip(first, then):
 
 
 class Gate:
-    """A step that holds its requests until open() is called, and then answers 200."""
+    """A step that holds its requests until open() is called, and then answers."""
 
-    def __init__(self):
+    def __init__(self, status=200):
+        self._status = status
         self._opened = threading.Event()
 
     def open(self):
@@ -55,7 +56,7 @@ class Gate:
 
     def __call__(self, peer, _request):
         self._opened.wait(wait.PATIENCE)
-        peer.sendall(reply(200))
+        peer.sendall(reply(self._status))
 
 
 class Receiver:
