@@ -1,0 +1,106 @@
+"""
+What is measured. Each sender is a context manager that is given the bench's surroundings and a new
+folder, and yields a running Sender.
+"""
+
+import contextlib
+import os
+import shutil
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import servers
+from api import Api
+from gateway import Gateway
+from resolver import Resolver
+
+RELAY = """
+upstream sink {{ server {sink}; keepalive 64; keepalive_requests 1000000000; }}
+server {{
+    listen 127.0.0.1:{port};
+    location / {{
+        proxy_set_header Connection "";
+        proxy_set_header webhook-id $http_idempotency_key;
+        proxy_ssl_name localhost;
+        proxy_ssl_protocols TLSv1.3;
+        proxy_ssl_trusted_certificate {authority};
+        proxy_ssl_verify on;
+        proxy_pass https://sink;
+    }}
+}}
+"""
+
+
+@dataclass
+class Sender:
+    api: Api
+    pids: list[int]  # its own and its store's
+    relays: bool = False  # it has no applications, and signs nothing
+
+
+def hookgate(queue):
+    """With `queue` as its queue settings, and all else as shipped."""
+
+    @contextlib.contextmanager
+    def start(bench, folder):
+        settings = {
+            **queue(folder),
+            "egress.allow_networks": ["127.0.0.0/8"],
+            "egress.ca_file": bench.authority.cert,
+        }
+        with contextlib.closing(Resolver()) as resolver:
+            gateway = Gateway(bench.install, folder, resolver, ["hookgate"], settings)
+            with contextlib.closing(gateway):
+                gateway.start()
+                yield Sender(gateway.api, [gateway.process.pid])
+
+    return start
+
+
+memory = hookgate(lambda _: {"queue": {"plugin": "memory", "max_size": "16384MiB"}})
+file = hookgate(lambda folder: {"queue.path": folder / "queue.db"})
+
+
+@contextlib.contextmanager
+def relay(bench, folder):
+    port = servers.free_port()
+    http = RELAY.format(port=port, sink=bench.sink.address, authority=bench.authority.cert)
+    with servers.nginx(folder / "nginx", http) as nginx:
+        yield Sender(Api(f"http://127.0.0.1:{port}", "unchecked"), [nginx.pid], relays=True)
+
+
+@contextlib.contextmanager
+def _node(bench, folder, kind, store_url, store_pid):
+    home = bench.work / "node"
+    shutil.copytree(Path(__file__).parent / "node", home, dirs_exist_ok=True)
+    install = [servers.tool("npm"), "install", "--silent", "--ignore-scripts", "--prefer-offline"]
+    subprocess.run(install, cwd=home, check=True)
+
+    port = servers.free_port()
+    command = [servers.tool("node"), home / "sender.mjs", kind, str(port), store_url]
+    environment = {**os.environ, "NODE_EXTRA_CA_CERTS": bench.authority.cert}
+    with servers.running(command, folder, environment) as node:
+        node.says("ready")
+        yield Sender(Api(f"http://127.0.0.1:{port}", "unchecked"), [node.pid, store_pid])
+
+
+@contextlib.contextmanager
+def bullmq(bench, folder):
+    port = servers.free_port()
+    command = [servers.tool("redis-server"), "--bind", "127.0.0.1", "--port", str(port)]
+    durably = ["--appendonly", "yes", "--appendfsync", "always", "--save", ""]
+    with servers.running(command + durably, folder) as redis:
+        redis.says("Ready to accept connections")
+        with _node(bench, folder, "bullmq", f"redis://127.0.0.1:{port}", redis.pid) as sender:
+            yield sender
+
+
+def on_postgres(kind):
+    def start(bench, folder):
+        url, pid = bench.options.postgres, bench.options.postgres_pid
+        if not (url and pid):
+            raise SystemExit(f"the row {kind} needs --postgres and --postgres-pid")
+        return _node(bench, folder, kind, url, pid)
+
+    return start
