@@ -3,6 +3,10 @@
  * resolved, vetted, and queued to connect: a handshake costs as much as a hundred requests, so only
  * a few begin in each turn of the loop, and a connection that falls free meanwhile is taken
  * instead. One timer bounds all of it, and also carries an early failure out of the caller's stack.
+ *
+ * libcurl is given one address of each family, which it races. If neither connects, the POST is
+ * queued again with the rest. libcurl could walk the list itself, but 7.88 sleeps between
+ * addresses, and every version gives a silent one half of the whole timeout.
  */
 #include "net/client.h"
 
@@ -11,9 +15,12 @@
 #include "net/resolver.h"
 #include "net/tls.h"
 
+#include <limits.h>
+
 enum {
     HANDSHAKES_A_TURN = 4,
-    BODY_WAIT_MS = 1000, /* for a reply's body, once the status has decided the outcome */
+    BODY_WAIT_MS = 1000,   /* for a reply's body, once the status has decided the outcome */
+    CONNECT_TRY_MS = 5000, /* for an address, while there may be others to try */
     SPARE_CALL_LIMIT = 256,
 };
 
@@ -29,7 +36,7 @@ struct call {
     struct hg_post post;
     enum stage stage;
     int64_t deadline, resolved_at;
-    struct hg_addresses *allowed; /* in the transfer's arena */
+    struct hg_addresses *untried; /* in the transfer's arena; NULL until the host is resolved */
     enum hg_outcome outcome;
     struct hg_buffer note;
 };
@@ -88,28 +95,105 @@ static void refuse(struct call *call, enum hg_outcome outcome, const char *note)
     hg_loop_after(call->timer, 0);
 }
 
+static void enqueue(struct call *call, int64_t resolved_at)
+{
+    struct hg_client *client = call->client;
+
+    call->stage = QUEUED;
+    call->resolved_at = resolved_at;
+    if (TAILQ_EMPTY(&client->queue))
+        hg_loop_after(client->pacer, 0);
+    TAILQ_INSERT_TAIL(&client->queue, call, link);
+}
+
+static void on_resolved(struct hg_question *question, const struct hg_answer *answer)
+{
+    struct call *call = HG_CONTAINER(question, struct call, question);
+    const struct hg_addresses *found = &answer->addresses;
+    const struct hg_url *url = call->post.url;
+    struct hg_error refusal = {0};
+
+    call->untried = hg_arena_allocate(&call->transfer.arena, sizeof *call->untried);
+    for (size_t i = 0; i < found->count; i++)
+        if (hg_guard_check_address(call->client->guard, url, &found->items[i], &refusal))
+            hg_addresses_add(call->untried, found->items[i]);
+
+    if (answer->failure) {
+        refuse(call, answer->own_fault ? HG_OUTCOME_INTERNAL : HG_OUTCOME_DNS, answer->failure);
+    } else if (call->untried->count == 0) {
+        hg_fail(&refusal, "%s has no allowed address: %s", url->host, refusal.text);
+        refuse(call, HG_OUTCOME_BLOCKED, refusal.text);
+    } else {
+        enqueue(call, answer->time);
+    }
+    hg_error_clear(&refusal);
+}
+
+static void resolve(struct call *call)
+{
+    const struct hg_url *url = call->post.url;
+    struct hg_error refusal = {0};
+
+    if (!hg_guard_check_url(call->client->guard, url, &refusal)) {
+        refuse(call, HG_OUTCOME_BLOCKED, refusal.text);
+        hg_error_clear(&refusal);
+    } else if (url->address) {
+        on_resolved(&call->question, &(struct hg_answer){.addresses = {{*url->address}, 1},
+                                                         .time = hg_clock_monotonic()});
+    } else {
+        call->stage = RESOLVING;
+        hg_resolver_ask(call->client->resolver, url->host, &call->question);
+    }
+}
+
+static bool has_other_addresses(const struct call *call)
+{
+    return !call->untried || call->untried->count > 0;
+}
+
 static void run(struct call *call, struct hg_channel *channel)
 {
+    int64_t half_left = (call->deadline - hg_clock_monotonic()) / 2;
+    int64_t connect_ms = has_other_addresses(call) ? HG_MIN(HG_MAX(half_left, 1), CONNECT_TRY_MS)
+                                                   : HG_MIN(call->post.timeout_ms, INT_MAX);
+
     call->stage = RUNNING;
     call->transfer.channel = channel;
+    curl_easy_setopt(call->transfer.easy, CURLOPT_CONNECTTIMEOUT_MS, (long)connect_ms);
     hg_channel_use(channel, call->transfer.easy);
     hg_multi_add(call->client->multi, call->transfer.easy);
 }
 
-static void on_finished(void *transfer, CURLcode code)
+static void stop(struct call *call, CURLcode code)
 {
-    struct call *call = HG_CONTAINER(transfer, struct call, transfer);
     CURL *easy = call->transfer.easy;
     enum hg_channel_fate fate = HG_CHANNEL_BROKEN;
     long version = 0;
 
-    call->outcome = hg_outcome_of(transfer, code, call->post.timeout_ms, &call->note);
+    call->outcome = hg_outcome_of(&call->transfer, code, call->post.timeout_ms, &call->note);
     curl_easy_getinfo(easy, CURLINFO_HTTP_VERSION, &version);
     if (call->transfer.response.answered)
         fate = version == CURL_HTTP_VERSION_2_0 ? HG_CHANNEL_MULTIPLEXED : HG_CHANNEL_SERIAL;
     hg_multi_remove(call->client->multi, easy);
     hg_channel_release(call->transfer.channel, easy, fate);
-    finish(call);
+}
+
+/* The only timeout that libcurl knows of is the one for connecting. */
+static void on_finished(void *transfer, CURLcode code)
+{
+    struct call *call = HG_CONTAINER(transfer, struct call, transfer);
+    bool unconnected = code == CURLE_COULDNT_CONNECT || code == CURLE_OPERATION_TIMEDOUT;
+
+    stop(call, code);
+    if (!unconnected || call->outcome == HG_OUTCOME_INTERNAL || !has_other_addresses(call)) {
+        finish(call);
+        return;
+    }
+    hg_buffer_rewind(&call->note);
+    if (call->untried)
+        enqueue(call, call->resolved_at);
+    else
+        resolve(call);
 }
 
 /* A receiver may accept a request before it has read it; it must then still get all of it. */
@@ -132,8 +216,8 @@ static void on_timer(evutil_socket_t socket, short events, void *context)
     (void)events;
     switch (call->stage) {
     case RUNNING:
-        on_finished(&call->transfer, CURLE_OPERATION_TIMEDOUT);
-        return;
+        stop(call, CURLE_OPERATION_TIMEDOUT);
+        break;
     case RESOLVING:
         hg_resolver_cancel(&call->question);
         refuse(call, HG_OUTCOME_DNS, "the resolver did not answer");
@@ -148,6 +232,23 @@ static void on_timer(evutil_socket_t socket, short events, void *context)
     finish(call);
 }
 
+/* Takes the first untried address of each family. */
+static struct hg_channel *add_channel(struct call *call)
+{
+    struct hg_addresses chosen = {0};
+    struct hg_addresses rest = {0};
+    bool taken[2] = {false, false};
+
+    for (size_t i = 0; i < call->untried->count; i++) {
+        bool ipv4 = hg_address_is_ipv4(&call->untried->items[i]);
+
+        hg_addresses_add(taken[ipv4] ? &rest : &chosen, call->untried->items[i]);
+        taken[ipv4] = true;
+    }
+    *call->untried = rest;
+    return hg_pool_add(call->client->pool, call->post.url, &chosen, call->resolved_at);
+}
+
 static void on_pace(evutil_socket_t socket, short events, void *context)
 {
     struct hg_client *client = context;
@@ -159,47 +260,13 @@ static void on_pace(evutil_socket_t socket, short events, void *context)
         struct hg_channel *channel = hg_pool_find(client->pool, call->post.url);
 
         if (!channel)
-            channel = hg_pool_add(client->pool, call->post.url, call->allowed, call->resolved_at);
+            channel = add_channel(call);
         begun += !hg_channel_is_connected(channel);
         TAILQ_REMOVE(&client->queue, call, link);
         run(call, channel);
     }
     if (!TAILQ_EMPTY(&client->queue))
         hg_loop_after(client->pacer, 0);
-}
-
-static void enqueue(struct call *call, int64_t resolved_at)
-{
-    struct hg_client *client = call->client;
-
-    call->stage = QUEUED;
-    call->resolved_at = resolved_at;
-    if (TAILQ_EMPTY(&client->queue))
-        hg_loop_after(client->pacer, 0);
-    TAILQ_INSERT_TAIL(&client->queue, call, link);
-}
-
-static void on_resolved(struct hg_question *question, const struct hg_answer *answer)
-{
-    struct call *call = HG_CONTAINER(question, struct call, question);
-    const struct hg_addresses *found = &answer->addresses;
-    const struct hg_url *url = call->post.url;
-    struct hg_error refusal = {0};
-
-    call->allowed = hg_arena_allocate(&call->transfer.arena, sizeof *call->allowed);
-    for (size_t i = 0; i < found->count; i++)
-        if (hg_guard_check_address(call->client->guard, url, &found->items[i], &refusal))
-            hg_addresses_add(call->allowed, found->items[i]);
-
-    if (answer->failure) {
-        refuse(call, answer->own_fault ? HG_OUTCOME_INTERNAL : HG_OUTCOME_DNS, answer->failure);
-    } else if (call->allowed->count == 0) {
-        hg_fail(&refusal, "%s has no allowed address: %s", url->host, refusal.text);
-        refuse(call, HG_OUTCOME_BLOCKED, refusal.text);
-    } else {
-        enqueue(call, answer->time);
-    }
-    hg_error_clear(&refusal);
 }
 
 static struct call *take_call(struct hg_client *client)
@@ -224,25 +291,16 @@ void hg_client_post(struct hg_client *client, const struct hg_post *post)
 {
     struct call *call = take_call(client);
     struct hg_channel *channel = hg_pool_find(client->pool, post->url);
-    struct hg_error refusal = {0};
-    int64_t now = hg_clock_monotonic();
 
     call->post = *post;
-    call->deadline = now + post->timeout_ms;
+    call->untried = NULL;
+    call->deadline = hg_clock_monotonic() + post->timeout_ms;
     hg_loop_after(call->timer, post->timeout_ms);
     hg_transfer_prepare(&call->transfer, post);
-
-    if (channel && hg_channel_is_connected(channel)) {
+    if (channel && hg_channel_is_connected(channel))
         run(call, channel);
-    } else if (!hg_guard_check_url(client->guard, post->url, &refusal)) {
-        refuse(call, HG_OUTCOME_BLOCKED, refusal.text);
-        hg_error_clear(&refusal);
-    } else if (post->url->address) {
-        enqueue(call, now);
-    } else {
-        call->stage = RESOLVING;
-        hg_resolver_ask(client->resolver, post->url->host, &call->question);
-    }
+    else
+        resolve(call);
 }
 
 struct hg_client *hg_client_open(struct event_base *loop, const struct hg_egress_settings *egress,

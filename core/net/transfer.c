@@ -7,7 +7,6 @@
 #include "net/ip.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <openssl/ssl.h>
 #include <string.h>
 
@@ -153,9 +152,6 @@ void hg_transfer_prepare(struct hg_transfer *transfer, const struct hg_post *pos
 
     /* Given NULL, libcurl would send the standard input. */
     curl_easy_setopt(easy, CURLOPT_POSTFIELDS, post->body.data ? post->body.data : "");
-
-    /* An address that stays silent gets half of what is left of this; then the next is tried. */
-    curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS, (long)HG_MIN(post->timeout_ms, INT_MAX));
 }
 
 void hg_transfer_rewind(struct hg_transfer *transfer)
