@@ -51,6 +51,7 @@ struct hg_pool {
     struct origin *origins;
     TAILQ_HEAD(, hg_channel) idle;
     size_t channel_count, sockets, max_sockets;
+    size_t stream_limit;
     int64_t age_ms;
 };
 
@@ -91,7 +92,7 @@ static void place(struct hg_channel *channel)
             destroy(channel);
         return;
     }
-    channel->open = channel->transfers < (channel->multiplexed ? STREAM_LIMIT : 1);
+    channel->open = channel->transfers < (channel->multiplexed ? pool->stream_limit : 1);
     if (channel->open)
         LIST_INSERT_HEAD(&channel->origin->open, channel, in_open);
 
@@ -134,6 +135,10 @@ struct hg_pool *hg_pool_new(struct event_base *loop, struct hg_multi *multi, siz
     pool->max_sockets = max_sockets;
     pool->age_ms = age_ms;
     TAILQ_INIT(&pool->idle);
+
+    /* With several streams, libcurl 7.88 loses some replies that overtake their request's body. */
+    pool->stream_limit =
+        curl_version_info(CURLVERSION_NOW)->version_num >= 0x080500 ? STREAM_LIMIT : 1;
     return pool;
 }
 
