@@ -18,9 +18,10 @@ enum { CONFIG, SET, HELP, SHARED_FLAGS };
 enum { FIRST_CODE = 256 };
 
 static const struct hg_flag shared[SHARED_FLAGS] = {
-    [CONFIG] = {"config", "FILE", "read this file; a later one overrides an earlier one", NULL},
-    [SET] = {"set", "KEY=YAML", "override one key, such as api.listen=127.0.0.1:9000", NULL},
-    [HELP] = {"help", NULL, "print this help", NULL},
+    [CONFIG] = {"config", "FILE", "read this file; a later one overrides an earlier one", NULL,
+                NULL},
+    [SET] = {"set", "KEY=YAML", "override one key, such as api.listen=127.0.0.1:9000", NULL, NULL},
+    [HELP] = {"help", NULL, "print this help", NULL, NULL},
 };
 static const char *const letters[SHARED_FLAGS] = {[CONFIG] = "-c,", [SET] = "", [HELP] = "-h,"};
 
@@ -102,7 +103,7 @@ struct hg_sources *hg_arguments_parse(int argc, char **argv, const struct hg_usa
         } else if (code >= FIRST_CODE) {
             const struct hg_flag *flag = flag_at(usage, (size_t)(code - FIRST_CODE));
 
-            *flag->value = flag->argument ? optarg : flag->name;
+            flag->value[flag->count ? (*flag->count)++ : 0] = flag->argument ? optarg : flag->name;
         } else {
             explain_mistake(code, argv[optind - 1], usage, &error);
         }

@@ -9,6 +9,7 @@ struct hg_flag {
     const char *argument; /* what the help calls its argument, or NULL if it takes none */
     const char *help;
     const char **value; /* set, if the flag is given, to its argument or else to its name */
+    size_t *count;      /* for a flag that may be repeated: `value` then has room for argc */
 };
 
 struct hg_usage {

@@ -16,6 +16,7 @@ static const struct command {
     const char *summary;
 } commands[] = {
     {"check", hg_command_check, "validate the configuration, and print each profile"},
+    {"listen", hg_command_listen, "receive webhooks locally, verify them, and print them"},
     {"help", print_help, "print this help"},
     {"version", print_version, "print the version, and that of the plugin ABI"},
 };
