@@ -34,17 +34,31 @@ struct reader {
 
 static bool read_value(struct reader *reader, struct hg_node *node, size_t depth);
 
-/* libyaml places a fault in the encoding by its offset alone. */
-static size_t line_of_fault(const struct reader *reader)
+static size_t line_at(struct hg_bytes yaml, size_t offset)
 {
-    const char *bytes = reader->yaml.data;
     size_t line = 1;
 
-    if (reader->parser.error != YAML_READER_ERROR)
-        return reader->parser.problem_mark.line + 1;
-    for (size_t i = 0; i < HG_MIN(reader->parser.problem_offset, reader->yaml.size); i++)
-        line += bytes[i] == '\n';
+    for (size_t i = 0; i < HG_MIN(offset, yaml.size); i++)
+        line += ((const char *)yaml.data)[i] == '\n';
     return line;
+}
+
+/* Text copied from a web page has them where YAML needs spaces, and they look the same. */
+static bool check_no_break_spaces(struct reader *reader, struct hg_node *root)
+{
+    static const char *const slips[] = {":\xc2\xa0", "\n\xc2\xa0"};
+    const char *start = reader->yaml.data;
+
+    for (size_t i = 0; i < HG_COUNT(slips); i++) {
+        const char *found = memmem(start, reader->yaml.size, slips[i], strlen(slips[i]));
+
+        if (found) {
+            root->line = line_at(reader->yaml, (size_t)(found - start) + 1);
+            return hg_node_fail(root, NULL, reader->error,
+                                "a no-break space (U+00A0) stands where a plain one belongs");
+        }
+    }
+    return true;
 }
 
 static bool advance(struct reader *reader)
@@ -59,9 +73,11 @@ static bool advance(struct reader *reader)
 
     struct hg_node at = *reader->root;
 
-    at.line = line_of_fault(reader);
-    if (parser->error == YAML_READER_ERROR)
+    if (parser->error == YAML_READER_ERROR) {
+        at.line = line_at(reader->yaml, parser->problem_offset);
         return hg_node_fail(&at, NULL, reader->error, "%s: save it as UTF-8 text", parser->problem);
+    }
+    at.line = parser->problem_mark.line + 1;
     if (!parser->context)
         return hg_node_fail(&at, NULL, reader->error, "not valid YAML: %s", parser->problem);
     return hg_node_fail(&at, NULL, reader->error,
@@ -296,7 +312,7 @@ bool hg_document_parse(struct hg_arena *arena, struct hg_bytes yaml, struct hg_n
         hg_out_of_memory();
     yaml_parser_set_input_string(&reader.parser, yaml.data, yaml.size);
 
-    bool read = read_stream(&reader, node);
+    bool read = check_no_break_spaces(&reader, node) && read_stream(&reader, node);
 
     yaml_event_delete(&reader.event);
     yaml_parser_delete(&reader.parser);

@@ -39,11 +39,13 @@ static bool try_set(const char *const *assignments)
 
 static void assert_texts(struct hg_texts texts, const char *const *expected)
 {
-    for (size_t i = 0; i < texts.count; i++) {
-        assert_non_null(expected[i]);
-        assert_string_equal(texts.items[i], expected[i]);
+    size_t count = 0;
+
+    for (; expected[count]; count++) {
+        assert_true(count < texts.count);
+        assert_string_equal(texts.items[count], expected[count]);
     }
-    assert_null(expected[texts.count]);
+    assert_int_equal(texts.count, count);
 }
 
 static void the_defaults_are_closed_to_the_outside(void **state)
@@ -130,6 +132,8 @@ static void each_mistake_is_named_with_its_line(void **state)
         {"profiles: []", ":1: profiles: must be a mapping from names to profiles"},
         {"profiles:\n  a b: {}", ":2: profiles.a b: a profile's name is"},
         {"profiles:\n  new: {}", ":2: profiles.new.signer: is required"},
+        {"log:\n  level:\u00a0info", ":2: a no-break space"},
+        {"log:\n\u00a0 level: info", ":2: a no-break space"},
         {"- a", ":1: must be a mapping"},
         {"api:\n\tlisten: x", ":2: not valid YAML"},
         {"log: {}\n---\napi: {}", ":2: a second document begins here"},

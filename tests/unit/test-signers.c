@@ -113,13 +113,14 @@ static bool verify(const char *const *secrets)
 /* `expected` is names and values in turn. */
 static void assert_signs(const char *const *secrets, const char *const *expected)
 {
+    size_t count = 0;
+
     assert_works(sign(secrets));
-    for (size_t i = 0; i < sent_count; i++, expected += 2) {
-        assert_non_null(expected[0]);
-        assert_string_equal(sent[i].name, expected[0]);
-        assert_string_equal(sent[i].value, expected[1]);
+    for (; *expected; count++, expected += 2) {
+        assert_string_equal(sent[count].name, expected[0]);
+        assert_string_equal(sent[count].value, expected[1]);
     }
-    assert_null(expected[0]);
+    assert_int_equal(sent_count, count);
     assert_works(verify(secrets));
 }
 
@@ -130,7 +131,7 @@ static void standard_webhooks_signs_with_every_secret_oldest_first(void **state)
         use(i == 0 ? STANDARD : STANDARD_BY_TEMPLATE);
         assert_signs(TEXTS(OLD_SECRET, NEW_SECRET),
                      TEXTS("webhook-id", request.message_id, "webhook-timestamp", "1614265330",
-                           "webhook-signature", OLD_V1 " " NEW_V1));
+                           "webhook-signature", (OLD_V1 " " NEW_V1)));
         assert_false(hg_signer_traits(configured.profile->signer)->single_signature);
     }
 }
@@ -140,7 +141,7 @@ static void a55_signs_with_the_whole_of_the_oldest_secret(void **state)
     (void)state;
     assert_works(try_profiles(TEXTS(SHIPPED("a55")), NULL));
     start_request();
-    assert_signs(TEXTS(OLD_SECRET, NEW_SECRET), TEXTS("X-Webhook-Signature", "sha256=" OLD_HEX,
+    assert_signs(TEXTS(OLD_SECRET, NEW_SECRET), TEXTS("X-Webhook-Signature", ("sha256=" OLD_HEX),
                                                       "X-Webhook-Timestamp", "1614265330"));
     assert_true(hg_signer_traits(configured.profile->signer)->single_signature);
     assert_refused(verify(TEXTS(NEW_SECRET)), "no signature matches");
@@ -193,15 +194,16 @@ static void shopify_is_only_configuration(void **state)
 
 static void every_placeholder_is_signed_and_read_back(void **state)
 {
+    const char *signature =
+        "eNLy4n-LTqQnjtwb8RLOBXU9xE-Jw438AahVWx5UxxJVO6NMd3fpbN3oNYg35ngqlaPr3QsgqHpj6w9lOKAO8g";
+
     (void)state;
     use("{plugin: hmac, digest: sha512, encoding: base64url, key: hex, secret_prefix: k_,"
         " sign: '{{{type}}} {application} {endpoint} {attempt} {timestamp_ms} {url} {body}',"
         " headers: {A: '{application}/{endpoint} #{attempt} {type}.', B: '{timestamp_ms}',"
         " C: '{signature}'}}");
     assert_signs(TEXTS("k_00Ff10"),
-                 TEXTS("A", "app/ep #3 charge.paid.", "B", "1614265330999", "C",
-                       "eNLy4n-LTqQnjtwb8RLOBXU9xE-"
-                       "Jw438AahVWx5UxxJVO6NMd3fpbN3oNYg35ngqlaPr3QsgqHpj6w9lOKAO8g"));
+                 TEXTS("A", "app/ep #3 charge.paid.", "B", "1614265330999", "C", signature));
 }
 
 static void either_secret_of_a_rotation_verifies(void **state)
