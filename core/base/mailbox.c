@@ -82,12 +82,17 @@ struct hg_mailbox *hg_mailbox_new(struct event_base *loop)
     return mailbox;
 }
 
+void hg_mailbox_open_all(struct hg_mailbox *mailbox)
+{
+    while (open_letters(mailbox))
+        continue;
+}
+
 void hg_mailbox_free(struct hg_mailbox *mailbox)
 {
     if (!mailbox)
         return;
-    while (open_letters(mailbox))
-        continue;
+    hg_mailbox_open_all(mailbox);
     if (mailbox->listener)
         event_free(mailbox->listener);
     close(mailbox->bell);

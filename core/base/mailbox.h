@@ -20,7 +20,10 @@ struct hg_mailbox;
 /* With a loop, that loop opens each letter as it comes. Returns NULL if there is no descriptor. */
 struct hg_mailbox *hg_mailbox_new(struct event_base *loop);
 
-/* Opens the letters that are left, so that they free what they carry. */
+/* Opens the letters that are there, for an owner whose loop has ended. */
+void hg_mailbox_open_all(struct hg_mailbox *mailbox);
+
+/* It first opens the letters that are left, so that they free what they carry. */
 void hg_mailbox_free(struct hg_mailbox *mailbox);
 
 void hg_mailbox_post(struct hg_mailbox *mailbox, struct hg_letter *letter);

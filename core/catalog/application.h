@@ -1,0 +1,37 @@
+/* An application: one customer of the sender. It is the scope of its endpoints and messages. */
+#ifndef HG_CATALOG_APPLICATION_H
+#define HG_CATALOG_APPLICATION_H
+
+#include "catalog/field.h"
+
+#define HG_APPLICATION_PREFIX "app_"
+
+struct hg_application {
+    struct hg_entry entry;
+    const char *profile;
+    int32_t throttle_rate; /* or 0 */
+};
+
+extern const struct hg_kind_rules hg_application_rules;
+extern const struct hg_field hg_application_fields[];
+
+/* By id or uid; or NULL. */
+const struct hg_application *hg_application_find(const struct hg_catalog *catalog,
+                                                 const char *name);
+
+/*
+ * The write that creates an application (if `old` is NULL) or changes one, with its default
+ * endpoint; or NULL. `shown` gets the result as the API shows it. A conflict on commit means that
+ * another has just taken the uid.
+ */
+struct hg_write *hg_application_edit(const struct hg_view *view, const struct hg_application *old,
+                                     cJSON *body, enum hg_edit edit, cJSON **shown,
+                                     struct hg_refusal *refusal);
+
+/* The write that deletes it and its endpoints. */
+struct hg_write *hg_application_delete(const struct hg_view *view,
+                                       const struct hg_application *application);
+
+cJSON *hg_application_show(const struct hg_view *view, const struct hg_entry *entry);
+
+#endif

@@ -1,0 +1,101 @@
+#include "catalog/entry.h"
+
+#include "base/text.h"
+#include "catalog/kinds.h"
+
+#include <string.h>
+
+static struct hg_entry *make(enum hg_kind kind, const char *scope, const char *id,
+                             const cJSON *document)
+{
+    struct hg_entry *entry = hg_shared_new(hg_kinds[kind]->size);
+
+    entry->kind = kind;
+    entry->scope = hg_arena_text(&entry->shared.arena, scope);
+    entry->id = hg_arena_text(&entry->shared.arena, id);
+    entry->uid = hg_entry_text(entry, document, "uid");
+    if (document && hg_kinds[kind]->decode)
+        hg_kinds[kind]->decode(entry, document);
+    return entry;
+}
+
+struct hg_entry *hg_entry_new(enum hg_kind kind, const char *scope, const char *id,
+                              const cJSON *document)
+{
+    struct hg_entry *entry = make(kind, scope, id, document);
+
+    if (document)
+        entry->document = hg_json_print(&entry->shared.arena, document).data;
+    return entry;
+}
+
+struct hg_entry *hg_entry_decode(const struct hg_record *record)
+{
+    for (size_t kind = 0; kind < HG_KINDS; kind++) {
+        const char *rest = hg_text_after(record->name, hg_kinds[kind]->name);
+
+        if (!rest || *rest != '/')
+            continue;
+
+        cJSON *document = cJSON_ParseWithLength(record->document.data, record->document.size);
+        if (record->document.data && !document)
+            return NULL;
+
+        struct hg_entry *entry = make((enum hg_kind)kind, record->scope, rest + 1, document);
+        entry->document = hg_arena_bytes(&entry->shared.arena, record->document).data;
+        cJSON_Delete(document);
+        return entry;
+    }
+    return NULL;
+}
+
+cJSON *hg_entry_open(const struct hg_entry *entry)
+{
+    return hg_must(cJSON_Parse(entry->document));
+}
+
+static void add_record(const struct hg_entry *entry, const char *document, struct hg_write *write)
+{
+    char *name = hg_format("%s/%s", hg_kinds[entry->kind]->name, entry->id);
+    struct hg_record record = {entry->scope, name, {document, document ? strlen(document) : 0}};
+
+    hg_write_add(write, &(struct hg_row){.record = &record});
+    free(name);
+}
+
+void hg_entry_store(const struct hg_entry *entry, struct hg_write *write)
+{
+    add_record(entry, entry->document, write);
+}
+
+void hg_entry_delete(const struct hg_entry *entry, struct hg_write *write)
+{
+    add_record(entry, NULL, write);
+}
+
+int hg_entry_compare(const struct hg_entry *a, const struct hg_entry *b)
+{
+    if (a->kind != b->kind)
+        return a->kind < b->kind ? -1 : 1;
+
+    int order = strcmp(a->scope, b->scope);
+    return order != 0 ? order : strcmp(a->id, b->id);
+}
+
+const char *hg_entry_text(struct hg_entry *entry, const cJSON *document, const char *name)
+{
+    return hg_arena_text(&entry->shared.arena, hg_json_text(document, name));
+}
+
+struct hg_texts hg_entry_texts(struct hg_entry *entry, const cJSON *document, const char *name)
+{
+    const cJSON *list = hg_json_get(document, name);
+    const char **items = NULL;
+    size_t count = 0;
+
+    for (const cJSON *item = list ? list->child : NULL; item; item = item->next) {
+        items = hg_arena_extend(&entry->shared.arena, items, count, sizeof *items);
+        items[count++] = hg_arena_text(&entry->shared.arena, item->valuestring);
+    }
+    return (struct hg_texts){items, count};
+}
