@@ -17,4 +17,6 @@ profiles:
       disable_on: [410]  # Gone: the receiver wants no more
       retry_after: 1h    # honour Retry-After, up to this long
     timeout: 30s
+    breaker: true      # suspend and probe a destination that keeps failing
+    disable_after: 5d
     retention: {payload: 90d}

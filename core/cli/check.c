@@ -22,12 +22,6 @@ enum { FIRST_STATUS = 300, LAST_STATUS = 599 };
 #define LOWEST_DRAW 0.0
 #define HIGHEST_DRAW (1 - 0x1p-53)
 
-static const char *const outcome_names[] = {
-    [HG_OUTCOME_TIMEOUT] = "timeout",       [HG_OUTCOME_DNS] = "dns",
-    [HG_OUTCOME_CONNECTION] = "connection", [HG_OUTCOME_TLS] = "tls",
-    [HG_OUTCOME_PROTOCOL] = "protocol",     [HG_OUTCOME_BLOCKED] = "blocked",
-};
-
 /* Questions to one policy. After it breaks its contract, `error` is set and it always gives up. */
 struct inquiry {
     struct hg_retry *retry;
@@ -78,7 +72,7 @@ static void print_failures(struct inquiry *inquiry, const char *label, enum hg_v
     }
     for (enum hg_outcome outcome = HG_OUTCOME_TIMEOUT; outcome <= HG_OUTCOME_BLOCKED; outcome++)
         if (leads_to(inquiry, outcome, 0, verdict))
-            hg_buffer_format(&list, " %s", outcome_names[outcome]);
+            hg_buffer_format(&list, " %s", hg_outcome_names[outcome]);
     if (list.size > 0) {
         print_label(label);
         printf("%s\n", list.data);

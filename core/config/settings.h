@@ -54,6 +54,9 @@ struct hg_profile_settings {
     const char *user_agent;
     const struct hg_value *headers; /* a map, perhaps empty, of checked names and values */
     int64_t concurrency;
+    bool breaker;
+    int64_t breaker_wait_ms;
+    int64_t disable_after_ms; /* or HG_NEVER */
     int64_t payload_retention_ms, history_retention_ms; /* HG_NEVER: for ever */
 };
 

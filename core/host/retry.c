@@ -4,6 +4,14 @@
 #include "config/quantity.h"
 #include "host/instance.h"
 
+const char *const hg_outcome_names[] = {
+    [HG_OUTCOME_SUCCESS] = "success",       [HG_OUTCOME_STATUS] = "status",
+    [HG_OUTCOME_TIMEOUT] = "timeout",       [HG_OUTCOME_DNS] = "dns",
+    [HG_OUTCOME_CONNECTION] = "connection", [HG_OUTCOME_TLS] = "tls",
+    [HG_OUTCOME_PROTOCOL] = "protocol",     [HG_OUTCOME_BLOCKED] = "blocked",
+    [HG_OUTCOME_INTERNAL] = "internal",
+};
+
 struct hg_retry {
     struct hg_instance instance;
 };

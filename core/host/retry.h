@@ -9,6 +9,9 @@
 struct hg_binding;
 struct hg_retry;
 
+/* As the configuration and the API spell them. */
+extern const char *const hg_outcome_names[HG_OUTCOME_INTERNAL + 1];
+
 struct hg_retry *hg_retry_open(const struct hg_binding *binding, struct hg_error *error);
 void hg_retry_close(struct hg_retry *retry);
 

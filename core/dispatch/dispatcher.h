@@ -1,0 +1,25 @@
+/* The delivery loop: a thread that takes jobs from storage, sends them, and stores what came of it.
+ */
+#ifndef HG_DISPATCH_DISPATCHER_H
+#define HG_DISPATCH_DISPATCHER_H
+
+#include "catalog/view.h"
+
+struct hg_dispatcher;
+
+/* The view is the new loop's alone. The loop keeps no more than `max_sockets` open. */
+struct hg_dispatcher *hg_dispatcher_open(struct hg_view *view, size_t max_sockets,
+                                         struct hg_error *error);
+
+/* For hg_store_start(). */
+struct hg_observer hg_dispatcher_observer(struct hg_dispatcher *dispatcher);
+
+bool hg_dispatcher_start(struct hg_dispatcher *dispatcher, struct hg_error *error);
+
+/* Begins no more attempts, and returns when those under way have ended and are stored. */
+void hg_dispatcher_stop(struct hg_dispatcher *dispatcher);
+
+/* Once the store has stopped. Both of these let NULL pass. */
+void hg_dispatcher_close(struct hg_dispatcher *dispatcher);
+
+#endif
