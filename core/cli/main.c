@@ -15,6 +15,7 @@ static const struct command {
     int (*run)(int argc, char **argv);
     const char *summary;
 } commands[] = {
+    {"serve", hg_command_serve, "run the gateway"},
     {"check", hg_command_check, "validate the configuration, and print each profile"},
     {"listen", hg_command_listen, "receive webhooks locally, verify them, and print them"},
     {"help", print_help, "print this help"},

@@ -1,0 +1,95 @@
+#include "api/history.h"
+#include "base/id.h"
+
+#include <string.h>
+
+/* With no reply, Svix's clients look in `response` for the cause. */
+static cJSON *show_response(const struct hg_attempt *attempt, bool with_content)
+{
+    if (!with_content)
+        return cJSON_CreateString("{}");
+    if (attempt->status == 0)
+        return hg_json_mended((struct hg_bytes){attempt->note, strlen(attempt->note)});
+    return attempt->response.data ? hg_json_mended(attempt->response)
+                                  : cJSON_CreateString("EXPUNGED");
+}
+
+static cJSON *show(struct hg_api_call *call, const struct hg_row *row)
+{
+    const struct hg_attempt *attempt = row->attempt;
+    bool succeeded = attempt->outcome == HG_OUTCOME_SUCCESS;
+    cJSON *shown = cJSON_CreateObject();
+
+    hg_json_set_text(shown, "id", hg_id_format(HG_ATTEMPT_PREFIX, attempt->id).text);
+    hg_json_set_text(shown, "msgId", hg_id_format(NULL, row->message->id).text);
+    hg_json_set_text(shown, "endpointId", attempt->endpoint);
+    hg_json_set_text(shown, "url", attempt->url);
+    hg_json_set_time(shown, "timestamp", attempt->started_ms);
+    hg_history_set_status(shown, succeeded ? HG_STATUS_SUCCESS : HG_STATUS_FAIL);
+    hg_json_set_integer(shown, "triggerType", attempt->manual);
+    hg_json_set_text(shown, "outcome", hg_outcome_names[attempt->outcome]);
+    hg_json_set(shown, "note",
+                hg_json_mended((struct hg_bytes){attempt->note, strlen(attempt->note)}));
+    hg_json_set_integer(shown, "responseStatusCode", attempt->status);
+    hg_json_set_integer(shown, "responseDurationMs", attempt->duration_ms);
+    hg_json_set(shown, "response", show_response(attempt, hg_history_wants_content(call)));
+    return shown;
+}
+
+static uint32_t outcomes_of(int64_t status)
+{
+    const uint32_t success = 1U << HG_OUTCOME_SUCCESS;
+
+    if (status == HG_STATUS_SUCCESS)
+        return success;
+    return status == HG_STATUS_FAIL ? ((1U << HG_COUNT(hg_outcome_names)) - 1) & ~success : 0;
+}
+
+void hg_attempts_list(struct hg_api_call *call)
+{
+    int64_t status = hg_query_integer(&call->query, "status", 0, HG_STATUS_CANCELED, -1);
+    int64_t class = hg_query_integer(&call->query, "status_code_class", 0, 500, -1);
+    const char *endpoint = hg_query_text(&call->query, "endpoint_id");
+    const struct hg_entry *named = endpoint
+                                       ? hg_catalog_resolve(call->view->catalog, HG_KIND_ENDPOINT,
+                                                            call->application->entry.id, endpoint)
+                                       : NULL;
+    struct hg_query query = {
+        .subject = HG_SUBJECT_ATTEMPTS,
+        .with_responses = hg_history_wants_content(call),
+        .endpoint = named ? hg_arena_text(&call->arena, named->id) : endpoint,
+        .outcomes = outcomes_of(status),
+        .status_classes = class >= 0 ? 1U << class / 100 : 0,
+    };
+
+    if (class > 0 && class % 100 != 0)
+        hg_query_refuse(&call->query, "status_code_class", "must be 0, 100, 200, 300, 400 or 500");
+
+    /* An attempt is stored when it ends, so none has any other status. */
+    if (status >= 0 && query.outcomes == 0 && !call->refusal.status)
+        hg_page_reply(call, &(struct hg_page){0}, true);
+    else
+        hg_history_reply(call, &query, show);
+}
+
+static void show_one(struct hg_api_call *call)
+{
+    if (call->task.rows.count > 0) {
+        hg_call_reply(call, 200, show(call, call->task.rows.items));
+    } else {
+        hg_refuse(&call->refusal, 404, "not_found", "the message has no such attempt");
+        hg_call_refuse(call);
+    }
+}
+
+void hg_attempts_get(struct hg_api_call *call)
+{
+    struct hg_id *id = hg_arena_allocate(&call->arena, sizeof *id);
+    struct hg_query query = {
+        .subject = HG_SUBJECT_ATTEMPTS, .limit = 1, .with_responses = true, .attempt_id = id};
+
+    /* No attempt has the id of all zeroes. */
+    if (!hg_id_parse(HG_ATTEMPT_PREFIX, call->names.id, id))
+        *id = (struct hg_id){0};
+    hg_history_read(call, &query, show_one);
+}

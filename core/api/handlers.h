@@ -1,0 +1,26 @@
+/* The handlers of the routes, by the file that has them. call.h says what a handler must do. */
+#ifndef HG_API_HANDLERS_H
+#define HG_API_HANDLERS_H
+
+struct hg_api_call;
+typedef void hg_handler(struct hg_api_call *call);
+
+hg_handler hg_applications_list, hg_applications_create, hg_applications_get, hg_applications_put,
+    hg_applications_patch, hg_applications_delete;
+
+hg_handler hg_endpoints_list, hg_endpoints_get, hg_endpoints_put, hg_endpoints_patch,
+    hg_endpoints_delete;
+
+hg_handler hg_secrets_get;
+
+hg_handler hg_headers_get, hg_headers_put, hg_headers_patch;
+
+hg_handler hg_messages_create, hg_messages_list, hg_messages_get;
+
+hg_handler hg_deliveries_of_endpoint, hg_deliveries_of_message, hg_deliveries_resend;
+
+hg_handler hg_attempts_list, hg_attempts_get;
+
+hg_handler hg_health_get, hg_health_ping;
+
+#endif

@@ -1,0 +1,52 @@
+#include "catalog/headers.h"
+
+#include "api/endpoints.h"
+
+static const struct hg_field put_fields[] = {
+    {"headers", HG_FIELD_OBJECT, .flags = HG_FIELD_REQUIRED},
+    {0},
+};
+
+static const struct hg_field patch_fields[] = {
+    {"headers", .type = HG_FIELD_OBJECT},
+    {"deleteHeaders", HG_FIELD_NAMES, .maximum = 64},
+    {0},
+};
+
+void hg_headers_get(struct hg_api_call *call)
+{
+    cJSON *document = hg_entry_open(&call->endpoint->entry);
+    cJSON *shown = hg_headers_show(document);
+
+    cJSON_Delete(document);
+    hg_call_reply(call, 200, shown);
+}
+
+static void edit(struct hg_api_call *call, const struct hg_field *fields, cJSON *document)
+{
+    const struct hg_profile *profile = hg_endpoints_profile(call);
+
+    if (profile &&
+        hg_fields_edit(call->view, fields, NULL, call->body, HG_EDIT_CREATE, &call->refusal)) {
+        const cJSON *doomed = hg_json_get(call->body, "deleteHeaders");
+
+        for (const cJSON *name = doomed ? doomed->child : NULL; name; name = name->next)
+            cJSON_DeleteItemFromObject(hg_json_get(document, "headers"), name->valuestring);
+        hg_headers_merge(document, profile->signer, hg_json_get(call->body, "headers"),
+                         &call->refusal);
+    }
+    hg_endpoints_save(call, document);
+}
+
+void hg_headers_put(struct hg_api_call *call)
+{
+    cJSON *document = hg_fields_begin(&call->endpoint->entry, NULL);
+
+    hg_json_set(document, "headers", NULL);
+    edit(call, put_fields, document);
+}
+
+void hg_headers_patch(struct hg_api_call *call)
+{
+    edit(call, patch_fields, hg_fields_begin(&call->endpoint->entry, NULL));
+}

@@ -1,0 +1,164 @@
+#include "api/history.h"
+
+#include "base/id.h"
+#include "dispatch/message.h"
+
+/* A page ends early when its content reaches this, and the next goes on from there. */
+enum { PAGE_BYTES = 8 << 20 };
+
+struct listing {
+    struct hg_query query;
+    struct hg_page page;
+    struct hg_id cursor;
+    hg_row_shower *show;
+    bool cursor_lost, cut_short;
+};
+
+bool hg_history_wants_content(struct hg_api_call *call)
+{
+    return hg_query_flag(&call->query, "with_content", true);
+}
+
+void hg_history_set_status(cJSON *shown, enum hg_status status)
+{
+    static const char *const names[] = {"success", "pending", "fail", "sending", "canceled"};
+
+    hg_json_set_integer(shown, "status", status);
+    hg_json_set_text(shown, "statusText", names[status]);
+}
+
+static bool is_of_attempts(const struct listing *listing)
+{
+    return listing->query.subject == HG_SUBJECT_ATTEMPTS;
+}
+
+/* An iterator names a message by its id, and the list is ordered by sequence. */
+static bool place_cursor(struct hg_task *task, struct hg_session *session, struct listing *listing)
+{
+    struct hg_query *query = &listing->query;
+    struct hg_query lookup = {
+        .application = query->application, .limit = 1, .message_id = &listing->cursor};
+
+    if (is_of_attempts(listing)) {
+        *(query->descending ? &query->before_attempt : &query->after_attempt) = &listing->cursor;
+        return true;
+    }
+    if (!hg_session_list(session, &task->call, &lookup))
+        return false;
+    listing->cursor_lost = task->rows.count == 0;
+    if (!listing->cursor_lost)
+        *(query->descending ? &query->before_sequence : &query->after_sequence) =
+            task->rows.items[0].message->sequence;
+    hg_rows_clear(&task->rows);
+    return true;
+}
+
+static void keep_within_bounds(struct hg_call *queue_call, const struct hg_row *row)
+{
+    struct hg_api_call *call = HG_CONTAINER(queue_call, struct hg_api_call, task.call);
+    struct listing *listing = call->context;
+
+    listing->cut_short =
+        call->task.rows.count == listing->page.limit || call->task.rows.content_bytes >= PAGE_BYTES;
+    if (!listing->cut_short)
+        hg_rows_add(&call->task.rows, row);
+}
+
+static bool read_page(struct hg_task *task, struct hg_session *session)
+{
+    struct listing *listing = HG_CALL_OF(task)->context;
+
+    if (listing->page.after && !place_cursor(task, session, listing))
+        return false;
+    task->call.emit = keep_within_bounds;
+    return listing->cursor_lost || hg_session_list(session, &task->call, &listing->query);
+}
+
+static void refuse_iterator(struct hg_api_call *call)
+{
+    hg_query_refuse(&call->query, "iterator",
+                    "must be one that this list has given, and still has");
+}
+
+static void show_page(struct hg_api_call *call)
+{
+    struct listing *listing = call->context;
+
+    if (listing->cursor_lost) {
+        refuse_iterator(call);
+        hg_call_refuse(call);
+        return;
+    }
+    for (size_t i = 0; i < call->task.rows.count; i++) {
+        const struct hg_row *row = &call->task.rows.items[i];
+        struct hg_id_text id = is_of_attempts(listing)
+                                   ? hg_id_format(HG_ATTEMPT_PREFIX, row->attempt->id)
+                                   : hg_id_format(NULL, row->message->id);
+
+        hg_page_add(call, &listing->page, id.text, listing->show(call, row));
+    }
+    hg_page_reply(call, &listing->page, !listing->cut_short);
+}
+
+static void read_filters(struct hg_api_call *call, struct hg_query *query)
+{
+    struct hg_texts event_types = hg_query_list(&call->query, "event_types");
+    const char *channel = hg_query_text(&call->query, "channel");
+    const char *tag = hg_query_text(&call->query, "tag");
+    const char **labels = hg_arena_allocate(&call->arena, 2 * sizeof *labels);
+    int64_t before = hg_query_time(&call->query, "before", HG_NEVER);
+
+    query->event_types = event_types.items;
+    query->event_type_count = event_types.count;
+    query->labels = labels;
+    if (channel)
+        labels[query->label_count++] = hg_message_label(&call->arena, "channels", channel);
+    if (tag)
+        labels[query->label_count++] = hg_message_label(&call->arena, "tags", tag);
+    query->since_ms = hg_query_time(&call->query, "after", -1) + 1;
+    query->until_ms = before == HG_NEVER ? 0 : HG_MAX(before, 1);
+}
+
+/* Narrows a query to what the call's path names. */
+static void aim(const struct hg_api_call *call, struct hg_query *query)
+{
+    query->application = call->application->entry.id;
+    if (call->endpoint)
+        query->endpoint = call->endpoint->entry.id;
+    if (call->message)
+        query->message_id = &call->message->id;
+}
+
+void hg_history_reply(struct hg_api_call *call, const struct hg_query *query, hg_row_shower *show)
+{
+    struct listing *listing = hg_arena_allocate(&call->arena, sizeof *listing);
+
+    listing->query = *query;
+    listing->page = hg_page_start(call, true);
+    listing->show = show;
+    listing->query.descending = listing->page.descending;
+    listing->query.limit = listing->page.limit + 1;
+    aim(call, &listing->query);
+    read_filters(call, &listing->query);
+    if (listing->page.after && !hg_id_parse(is_of_attempts(listing) ? HG_ATTEMPT_PREFIX : NULL,
+                                            listing->page.after, &listing->cursor))
+        refuse_iterator(call);
+
+    if (call->refusal.status)
+        hg_call_refuse(call);
+    else
+        hg_call_read(call, read_page, show_page, listing);
+}
+
+static bool read_rows(struct hg_task *task, struct hg_session *session)
+{
+    return hg_session_list(session, &task->call, HG_CALL_OF(task)->context);
+}
+
+void hg_history_read(struct hg_api_call *call, const struct hg_query *query, hg_handler *then)
+{
+    struct hg_query *copy = hg_arena_copy(&call->arena, query, sizeof *query);
+
+    aim(call, copy);
+    hg_call_read(call, read_rows, then, copy);
+}

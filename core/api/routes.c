@@ -1,0 +1,121 @@
+#include "api/routes.h"
+
+#include "api/handlers.h"
+#include "api/query.h"
+#include "base/text.h"
+
+#include <string.h>
+
+#define PREFIX "/api/v1"
+#define APP "/app/{app}"
+#define ENDPOINT APP "/endpoint/{endpoint}"
+#define MESSAGE APP "/msg/{msg}"
+
+/* They are tried in order, so the hot one comes first. */
+static const struct hg_api_route routes[] = {
+    {"POST", APP "/msg", hg_messages_create, HG_ROUTE_BODY | HG_ROUTE_PUBLISHES},
+    {"GET", APP "/msg", hg_messages_list, 0},
+    {"GET", MESSAGE, hg_messages_get, 0},
+
+    {"GET", "/app", hg_applications_list, 0},
+    {"POST", "/app", hg_applications_create, HG_ROUTE_BODY},
+    {"GET", APP, hg_applications_get, 0},
+    {"PUT", APP, hg_applications_put, HG_ROUTE_BODY | HG_ROUTE_UPSERTS},
+    {"PATCH", APP, hg_applications_patch, HG_ROUTE_BODY},
+    {"DELETE", APP, hg_applications_delete, 0},
+
+    {"GET", APP "/endpoint", hg_endpoints_list, 0},
+    {"POST", APP "/endpoint", hg_endpoints_put, HG_ROUTE_BODY},
+    {"GET", ENDPOINT, hg_endpoints_get, 0},
+    {"PUT", ENDPOINT, hg_endpoints_put, HG_ROUTE_BODY | HG_ROUTE_UPSERTS},
+    {"PATCH", ENDPOINT, hg_endpoints_patch, HG_ROUTE_BODY},
+    {"DELETE", ENDPOINT, hg_endpoints_delete, 0},
+    {"GET", ENDPOINT "/secret", hg_secrets_get, 0},
+    {"GET", ENDPOINT "/headers", hg_headers_get, 0},
+    {"PUT", ENDPOINT "/headers", hg_headers_put, HG_ROUTE_BODY},
+    {"PATCH", ENDPOINT "/headers", hg_headers_patch, HG_ROUTE_BODY},
+
+    {"GET", ENDPOINT "/msg", hg_deliveries_of_endpoint, 0},
+    {"GET", MESSAGE "/endpoint", hg_deliveries_of_message, 0},
+    {"POST", MESSAGE "/endpoint/{endpoint}/resend", hg_deliveries_resend, 0},
+
+    {"GET", APP "/attempt/endpoint/{endpoint}", hg_attempts_list, 0},
+    {"GET", APP "/attempt/msg/{msg}", hg_attempts_list, 0},
+    {"GET", MESSAGE "/attempt", hg_attempts_list, 0},
+    {"GET", MESSAGE "/attempt/{id}", hg_attempts_get, 0},
+
+    {"GET", "/health", hg_health_get, HG_ROUTE_PUBLIC},
+    {"GET", "/health/ping", hg_health_ping, HG_ROUTE_PUBLIC | HG_ROUTE_OFFLINE},
+};
+
+static const char **slot_for(struct hg_path_names *names, const char *pattern)
+{
+    if (hg_text_after(pattern, "{app}"))
+        return &names->app;
+    if (hg_text_after(pattern, "{endpoint}"))
+        return &names->endpoint;
+    return hg_text_after(pattern, "{msg}") ? &names->msg : &names->id;
+}
+
+/* With an arena, it also fills in the names. A trailing slash makes no difference. */
+static bool match(const char *pattern, const char *path, struct hg_arena *arena,
+                  struct hg_path_names *names)
+{
+    path = hg_text_after(path, PREFIX);
+    while (path && *pattern) {
+        if (*pattern != '{') {
+            if (*pattern++ != *path++)
+                return false;
+            continue;
+        }
+
+        size_t length = strcspn(path, "/");
+        if (length == 0)
+            return false;
+        if (arena)
+            *slot_for(names, pattern) = hg_query_decode(arena, path, length);
+        path += length;
+        pattern += strcspn(pattern, "/");
+    }
+    return path && (!*path || strcmp(path, "/") == 0);
+}
+
+const struct hg_api_route *hg_routes_find(const char *method, const char *path,
+                                          struct hg_refusal *refusal)
+{
+    const char *wanted = strcmp(method, "HEAD") == 0 ? "GET" : method;
+    bool path_exists = false;
+
+    for (size_t i = 0; i < HG_COUNT(routes); i++) {
+        if (!match(routes[i].path, path, NULL, NULL))
+            continue;
+        if (strcmp(routes[i].method, wanted) == 0)
+            return &routes[i];
+        path_exists = true;
+    }
+    if (path_exists)
+        hg_refuse(refusal, 405, "method_not_allowed", "this path does not take %s", method);
+    else
+        hg_refuse(refusal, 404, "not_found", "there is no such route; all are below " PREFIX);
+    return NULL;
+}
+
+struct hg_path_names hg_routes_names(struct hg_arena *arena, const struct hg_api_route *route,
+                                     const char *path)
+{
+    struct hg_path_names names = {0};
+
+    match(route->path, path, arena, &names);
+    return names;
+}
+
+const char *hg_routes_methods(struct hg_arena *arena, const char *path)
+{
+    const char *methods = "";
+
+    for (size_t i = 0; i < HG_COUNT(routes); i++)
+        if (match(routes[i].path, path, NULL, NULL))
+            methods =
+                hg_arena_format(arena, "%s%s%s", methods, *methods ? ", " : "", routes[i].method);
+    return methods;
+}

@@ -1,0 +1,44 @@
+/* The table of routes, and how a request finds its own. */
+#ifndef HG_API_ROUTES_H
+#define HG_API_ROUTES_H
+
+#include "base/arena.h"
+#include "catalog/refusal.h"
+
+struct hg_api_call;
+
+enum hg_route_flag {
+    HG_ROUTE_PUBLIC = 1 << 0,  /* needs no token */
+    HG_ROUTE_BODY = 1 << 1,    /* takes JSON */
+    HG_ROUTE_UPSERTS = 1 << 2, /* the last thing that its path names need not exist */
+    HG_ROUTE_OFFLINE = 1 << 3, /* answers without the store */
+    /*
+     * Takes a payload, and is the hot path: it goes straight to its commit, which finds out if the
+     * catalogue has changed or the idempotency key is taken.
+     */
+    HG_ROUTE_PUBLISHES = 1 << 4,
+};
+
+struct hg_api_route {
+    const char *method;
+    const char *path; /* below /api/v1; {app}, {endpoint} and {msg} are looked up, {id} is not */
+    void (*handle)(struct hg_api_call *call);
+    unsigned flags;
+};
+
+/* What a path gives for each {name}, percent-decoded; or NULL. */
+struct hg_path_names {
+    const char *app, *endpoint, *msg, *id;
+};
+
+/* Returns NULL with a 404 or a 405. */
+const struct hg_api_route *hg_routes_find(const char *method, const char *path,
+                                          struct hg_refusal *refusal);
+
+struct hg_path_names hg_routes_names(struct hg_arena *arena, const struct hg_api_route *route,
+                                     const char *path);
+
+/* The methods that a path takes, between commas. */
+const char *hg_routes_methods(struct hg_arena *arena, const char *path);
+
+#endif
