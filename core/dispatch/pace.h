@@ -6,7 +6,7 @@
 
 /* A zeroed one lets a request go at once. */
 struct hg_pace {
-    int64_t next_us;
+    int64_t next_ns;
 };
 
 /* Counts a request against `rate` a second, which may be 0 for no limit. */
