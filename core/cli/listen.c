@@ -31,7 +31,7 @@ struct receiver {
     struct hg_server *server;
     long failures_left, failure_status;
 
-    /* All NULL if there is no secret to verify with. */
+    /* All NULL if neither a secret nor a profile was given. */
     struct hg_settings *settings;
     struct hg_plugins *plugins;
     struct hg_profiles *profiles;
@@ -95,10 +95,8 @@ HG_PRINTF(1, 2) static void print_line(const char *format, ...)
     free(line);
 }
 
-static void print_request(const struct hg_exchange *exchange, const char *target)
+static void print_contents(const struct hg_exchange *exchange)
 {
-    printf("\n");
-    print_line("%s %s %s", hg_clock_format(hg_clock_now()).text, exchange->method, target);
     for (struct hg_header header = {0}; hg_exchange_next_header(exchange, &header);) {
         bool secret = strcasecmp(header.name, "authorization") == 0;
 
@@ -106,6 +104,7 @@ static void print_request(const struct hg_exchange *exchange, const char *target
     }
     printf("  ");
     print_bytes(exchange->body);
+    printf("\n");
 }
 
 static bool admit(void *context, struct hg_exchange *exchange, size_t *max_body)
@@ -120,24 +119,27 @@ static void handle(void *context, struct hg_exchange *exchange)
     struct receiver *receiver = context;
     char *target =
         hg_format("%s%s%s", exchange->path, *exchange->query ? "?" : "", exchange->query);
-    const char *verdict = receiver->profile ? "signature verified" : "signature not checked";
+    const char *verdict = "signature not checked, with no --secret";
+    const char *reason = "";
     struct hg_reply reply = {.status = 200};
     struct hg_error error = {0};
 
-    print_request(exchange, target);
-    if (receiver->profile && !verify(receiver, exchange, target, &error)) {
+    if (receiver->key_count > 0)
+        verdict =
+            verify(receiver, exchange, target, &error) ? "signature verified" : "bad signature: ";
+    if (error.text) {
+        reason = error.text;
         reply = (struct hg_reply){.status = 401,
                                   .content_type = "text/plain; charset=utf-8",
-                                  .body = {error.text, strlen(error.text)}};
-        print_line("-> 401 bad signature: %s", error.text);
+                                  .body = {reason, strlen(reason)}};
     } else if (receiver->failures_left > 0) {
         receiver->failures_left--;
+        reason = ", failed on purpose";
         reply.status = (int)receiver->failure_status;
-        print_line("-> %d %s; failing on purpose, %ld more to fail", reply.status, verdict,
-                   receiver->failures_left);
-    } else {
-        print_line("-> %d %s", reply.status, verdict);
     }
+    print_line("%s %s %s -> %d, %s%s", hg_clock_format(hg_clock_now()).text, exchange->method,
+               target, reply.status, verdict, reason);
+    print_contents(exchange);
     hg_exchange_reply(exchange, &reply);
     hg_error_clear(&error);
     free(target);
@@ -156,8 +158,6 @@ static bool check_choices(const struct choices *choices, struct receiver *receiv
 {
     if (!choices->cert != !choices->key)
         return hg_fail(error, "--cert and --key go together");
-    if (choices->profile && choices->secret_count == 0)
-        return hg_fail(error, "--profile needs --secret, or HOOKGATE_SECRET in the environment");
     if (choices->status && !choices->fail)
         return hg_fail(error, "--status needs --fail, to say how many requests get it");
     if (!read_number(choices->fail ? choices->fail : "0", 0, LONG_MAX, &receiver->failures_left))
@@ -194,6 +194,8 @@ static bool fail_on_profile(const struct hg_profiles *profiles, const char *name
 static bool open_verifier(struct receiver *receiver, const struct choices *choices,
                           const struct hg_sources *sources, struct hg_error *error)
 {
+    if (!choices->profile && choices->secret_count == 0)
+        return true;
     receiver->settings = load_settings(*sources, error);
     receiver->plugins = receiver->settings ? hg_plugins_load(receiver->settings, error) : NULL;
     receiver->profiles = receiver->plugins ? hg_profiles_open(receiver->plugins, error) : NULL;
@@ -204,7 +206,7 @@ static bool open_verifier(struct receiver *receiver, const struct choices *choic
     if (!receiver->profile)
         return fail_on_profile(receiver->profiles, choices->profile, error);
 
-    receiver->keys = hg_allocate(choices->secret_count * sizeof *receiver->keys);
+    receiver->keys = hg_allocate((choices->secret_count + 1) * sizeof *receiver->keys);
     for (size_t i = 0; i < choices->secret_count; i++) {
         void *key = hg_signer_open_key(receiver->profile->signer, choices->secrets[i], error);
 
@@ -310,8 +312,7 @@ int hg_command_listen(int argc, char **argv)
     if (sources && !check_choices(&choices, &receiver, &error)) {
         hg_arguments_report(&error);
         status = HG_EXIT_USAGE;
-    } else if (sources && ((choices.secret_count > 0 &&
-                            !open_verifier(&receiver, &choices, sources, &error)) ||
+    } else if (sources && (!open_verifier(&receiver, &choices, sources, &error) ||
                            !serve(&receiver, &choices, &error))) {
         status = hg_arguments_report(&error);
     }

@@ -37,6 +37,7 @@ struct call {
     enum stage stage;
     int64_t deadline, resolved_at;
     struct hg_addresses *untried; /* in the transfer's arena; NULL until the host is resolved */
+    curl_off_t sent;              /* of the body, when last looked at */
     enum hg_outcome outcome;
     struct hg_buffer note;
 };
@@ -87,11 +88,19 @@ static void finish(struct call *call)
     client->spare_count++;
 }
 
-static void refuse(struct call *call, enum hg_outcome outcome, const char *note)
+HG_PRINTF(3, 4)
+static void refuse(struct call *call, enum hg_outcome outcome, const char *format, ...)
 {
+    va_list arguments;
+
+    va_start(arguments, format);
+    char *note = hg_format_list(format, arguments);
+    va_end(arguments);
+
     call->stage = REFUSED;
     call->outcome = outcome;
     hg_buffer_add_text(&call->note, note);
+    free(note);
     hg_loop_after(call->timer, 0);
 }
 
@@ -119,10 +128,10 @@ static void on_resolved(struct hg_question *question, const struct hg_answer *an
             hg_addresses_add(call->untried, found->items[i]);
 
     if (answer->failure) {
-        refuse(call, answer->own_fault ? HG_OUTCOME_INTERNAL : HG_OUTCOME_DNS, answer->failure);
+        refuse(call, answer->own_fault ? HG_OUTCOME_INTERNAL : HG_OUTCOME_DNS, "%s: %s",
+               answer->failure, url->host);
     } else if (call->untried->count == 0) {
-        hg_fail(&refusal, "%s has no allowed address: %s", url->host, refusal.text);
-        refuse(call, HG_OUTCOME_BLOCKED, refusal.text);
+        refuse(call, HG_OUTCOME_BLOCKED, "%s has no allowed address: %s", url->host, refusal.text);
     } else {
         enqueue(call, answer->time);
     }
@@ -135,7 +144,7 @@ static void resolve(struct call *call)
     struct hg_error refusal = {0};
 
     if (!hg_guard_check_url(call->client->guard, url, &refusal)) {
-        refuse(call, HG_OUTCOME_BLOCKED, refusal.text);
+        refuse(call, HG_OUTCOME_BLOCKED, "%s", refusal.text);
         hg_error_clear(&refusal);
     } else if (url->address) {
         on_resolved(&call->question, &(struct hg_answer){.addresses = {{*url->address}, 1},
@@ -164,16 +173,22 @@ static void run(struct call *call, struct hg_channel *channel)
     hg_multi_add(call->client->multi, call->transfer.easy);
 }
 
+static bool speaks_http2(const struct call *call)
+{
+    long version = 0;
+
+    curl_easy_getinfo(call->transfer.easy, CURLINFO_HTTP_VERSION, &version);
+    return version == CURL_HTTP_VERSION_2_0;
+}
+
 static void stop(struct call *call, CURLcode code)
 {
     CURL *easy = call->transfer.easy;
     enum hg_channel_fate fate = HG_CHANNEL_BROKEN;
-    long version = 0;
 
     call->outcome = hg_outcome_of(&call->transfer, code, call->post.timeout_ms, &call->note);
-    curl_easy_getinfo(easy, CURLINFO_HTTP_VERSION, &version);
     if (call->transfer.response.answered)
-        fate = version == CURL_HTTP_VERSION_2_0 ? HG_CHANNEL_MULTIPLEXED : HG_CHANNEL_SERIAL;
+        fate = speaks_http2(call) ? HG_CHANNEL_MULTIPLEXED : HG_CHANNEL_SERIAL;
     hg_multi_remove(call->client->multi, easy);
     hg_channel_release(call->transfer.channel, easy, fate);
 }
@@ -196,16 +211,27 @@ static void on_finished(void *transfer, CURLcode code)
         resolve(call);
 }
 
-/* A receiver may accept a request before it has read it; it must then still get all of it. */
 static void on_answered(struct hg_transfer *transfer)
 {
     struct call *call = HG_CONTAINER(transfer, struct call, transfer);
-    int64_t left = call->deadline - hg_clock_monotonic();
+
+    curl_easy_getinfo(transfer->easy, CURLINFO_SIZE_UPLOAD_T, &call->sent);
+    hg_loop_after(call->timer, HG_MIN(call->deadline - hg_clock_monotonic(), BODY_WAIT_MS));
+}
+
+/*
+ * A receiver may accept a request before it has read it, and must still get all of it. On HTTP/2
+ * a sending that has stalled is over: libcurl 7.88 does not notice that the stream was closed.
+ */
+static bool is_still_sending(struct call *call)
+{
+    const struct hg_response *response = &call->transfer.response;
     curl_off_t sent = 0;
 
-    curl_easy_getinfo(transfer->easy, CURLINFO_SIZE_UPLOAD_T, &sent);
-    if (transfer->response.status / 100 != 2 || (size_t)sent >= call->post.body.size)
-        hg_loop_after(call->timer, HG_MIN(left, BODY_WAIT_MS));
+    curl_easy_getinfo(call->transfer.easy, CURLINFO_SIZE_UPLOAD_T, &sent);
+    return response->answered && response->status / 100 == 2 &&
+           (size_t)sent < call->post.body.size && hg_clock_monotonic() < call->deadline &&
+           (sent > call->sent || !speaks_http2(call));
 }
 
 static void on_timer(evutil_socket_t socket, short events, void *context)
@@ -216,11 +242,15 @@ static void on_timer(evutil_socket_t socket, short events, void *context)
     (void)events;
     switch (call->stage) {
     case RUNNING:
+        if (is_still_sending(call)) {
+            on_answered(&call->transfer);
+            return;
+        }
         stop(call, CURLE_OPERATION_TIMEDOUT);
         break;
     case RESOLVING:
         hg_resolver_cancel(&call->question);
-        refuse(call, HG_OUTCOME_DNS, "the resolver did not answer");
+        refuse(call, HG_OUTCOME_DNS, "the resolver did not answer: %s", call->post.url->host);
         break;
     case QUEUED:
         TAILQ_REMOVE(&call->client->queue, call, link);

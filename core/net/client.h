@@ -26,8 +26,9 @@ struct hg_post_result {
 struct hg_post {
     const struct hg_url *url; /* kept by the caller until `done`, as `body` is */
     struct hg_bytes body;
-    struct hg_bytes headers; /* "Name: value" lines, each ending in a NUL; copied */
-    int64_t timeout_ms;      /* for everything, from now */
+    struct hg_bytes
+        headers;        /* "Name: value" lines, each ending in a NUL, Content-Type too; copied */
+    int64_t timeout_ms; /* for everything, from now */
 
     /* Called exactly once, and never before hg_client_post() returns. It may post again. */
     void (*done)(void *context, const struct hg_post_result *result);

@@ -99,7 +99,7 @@ static enum hg_outcome judge_certificate(const struct hg_transfer *transfer, str
 
     /* libcurl checks the name itself, before it records OpenSSL's verdict on the chain. */
     if (code == X509_V_OK || code == X509_V_ERR_UNSPECIFIED)
-        hg_buffer_format(note, "certificate is not for %s", transfer->url->host);
+        hg_buffer_format(note, "certificate is for another name than %s", transfer->url->host);
     else
         hg_buffer_format(note, "certificate refused: %s", X509_verify_cert_error_string(code));
     return HG_OUTCOME_TLS;

@@ -52,8 +52,12 @@ static int add_to_part(http_parser *parser, enum part part, const char *data, si
     /* Trailers come after the request was admitted, so they must not pass for headers. */
     if (request->part == BODY)
         return 0;
-    if (memchr(data, '\0', size))
+
+    /* The parser lets both through, and a proxy in front may read either in another way. */
+    if (memchr(data, '\0', size) || (part == NAME && memchr(data, ' ', size))) {
+        request->public.fault = "a header holds a NUL, or its name a space";
         return -1;
+    }
     if (request->part != part)
         begin_part(request, part);
     hg_buffer_add(&request->head, data, size);
@@ -94,10 +98,12 @@ static int on_head_end(http_parser *parser)
     struct request *request = parser->data;
     struct hg_request *public = &request->public;
 
-    if (parser->http_major != 1 || request->part == NAME) {
+    if (parser->http_major != 1) {
         public->fault = "only HTTP/1.0 and HTTP/1.1 are spoken here";
         return report(parser, HG_REQUEST_MALFORMED);
     }
+    if (request->part == NAME)
+        begin_part(request, VALUE);
     begin_part(request, BODY);
     split_target(public, request->head.data);
     public->method = http_method_str(parser->method);
@@ -178,8 +184,8 @@ enum hg_request_step hg_request_read(struct hg_request *public, struct hg_bytes 
     if (in_head)
         request->head_read += used;
     if (code != HPE_OK && code != HPE_PAUSED) {
-        public->fault =
-            code == HPE_CB_header_value ? "a header holds a NUL" : http_errno_description(code);
+        if (!public->fault)
+        public->fault = http_errno_description(code);
         return HG_REQUEST_MALFORMED;
     }
     http_parser_pause(&request->parser, 0);
