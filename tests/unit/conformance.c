@@ -1,6 +1,7 @@
 /* The caller names the queue's features, so that a rule cannot pass by failing to apply. */
 #include "conformance.h"
 
+#include "base/log.h"
 #include "base/memory.h"
 
 #include <stdio.h>
@@ -15,6 +16,7 @@ struct loaded_queue load_queue(const char *plugin, const char *options)
                                  .assignments = assignments,
                                  .assignment_count = HG_COUNT(assignments)};
     setenv("HOOKGATE_TOKEN", "a-token-that-opens-no-api-in-this-test", 1);
+    hg_log_set_level(HG_LOG_ERROR);
 
     struct hg_error error = {0};
     struct loaded_queue loaded = {.settings = hg_settings_load(&sources, &error)};
@@ -37,15 +39,20 @@ struct rule_test {
     const struct hg_rule *rule;
 };
 
-static void try_rule(void **state)
+void assert_rule_kept(const struct hg_kit_queue *subject, const struct hg_rule *rule)
 {
-    const struct rule_test *test = *state;
     struct hg_error error = {0};
-    enum hg_rule_result result = hg_kit_queue_try(test->subject, test->rule, &error);
+    enum hg_rule_result result = hg_kit_queue_try(subject, rule, &error);
     if (result == HG_RULE_BROKEN)
         fprintf(stderr, "%s\n", error.text);
     hg_error_clear(&error);
     assert_int_equal(result, HG_RULE_KEPT);
+}
+
+static void try_rule(void **state)
+{
+    const struct rule_test *test = *state;
+    assert_rule_kept(test->subject, test->rule);
 }
 
 int run_conformance(const char *plugin, const char *options, struct hg_kit_queue subject,

@@ -18,6 +18,8 @@ struct loaded_queue {
 struct loaded_queue load_queue(const char *plugin, const char *options);
 void unload_queue(struct loaded_queue loaded);
 
+void assert_rule_kept(const struct hg_kit_queue *subject, const struct hg_rule *rule);
+
 /* Runs each rule that applies as a test, and returns how many failed. */
 int run_conformance(const char *plugin, const char *options, struct hg_kit_queue subject,
                     unsigned features);

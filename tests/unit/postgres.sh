@@ -1,0 +1,3 @@
+#!/bin/sh
+# Run from the build folder.
+exec python3 -B "$(dirname "$0")/../scenario/postgres.py" tests/unit/test-postgres
