@@ -29,6 +29,10 @@ def pytest_addoption(parser):
     )
 
 
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda test: not test.get_closest_marker("long"))
+
+
 def _forbid_skipping(report):
     if report.skipped:
         report.outcome = "failed"

@@ -75,6 +75,7 @@ def test_pipelined_requests_are_answered_in_order(gateway):
         assert [connection.reply().json["eventId"] for _ in names] == names
 
 
+@pytest.mark.long
 def test_slow_clients_are_cut_off_while_others_are_served(gateway):
     api, app = gateway.api, gateway.api.app()
     with api.connect() as in_headers, api.connect() as in_body:

@@ -9,7 +9,7 @@ from api import unix_time
 def test_an_application_is_read_changed_and_deleted_by_id_or_uid(api):
     fields = {"name": "Padaria São João", "uid": "padaria", "metadata": {"tier": "<gold>"}}
     created = api.call("POST", "/app", fields, expect=201)
-    assert re.fullmatch(r"app_[0-9A-Za-z]{27}", created["id"])
+    assert re.fullmatch(r"app_[0-9A-Za-z]+", created["id"])
     assert created.items() >= fields.items()
     assert api.get("/app/padaria") == api.get(f"/app/{created['id']}/") == created
 

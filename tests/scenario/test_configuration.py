@@ -95,9 +95,9 @@ def test_a_missing_file_is_named(refusal, tmp_path):
 @pytest.mark.parametrize(
     ("profile", "waits", "ending", "retention"),
     [
-        ("standard", "5s 5m 30m 2h 5h 10h 14h 20h 1d", "10 in all", "90d"),
-        ("chargefy", "1m 5m 30m 2h 8h 12h 1d 1d12h 2d", "10 in all", "30d"),
-        ("a55", "1m 5m 30m 2h 6h 1d", "7 in all, the last at T+1d8h36m", "90d"),
+        ("standard", "5s 5m 30m 2h 5h 10h 14h 20h 24h", "10 in all", "90d"),
+        ("chargefy", "1m 5m 30m 2h 8h 12h 24h 36h 48h", "10 in all", "30d"),
+        ("a55", "1m 5m 30m 2h 6h 24h", "7 in all, the last at T+32h36m", "90d"),
     ],
 )
 def test_check_prints_a_profiles_attempts_and_opens_no_queue(

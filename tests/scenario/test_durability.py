@@ -94,10 +94,10 @@ def test_a_schedule_goes_on_across_a_restart(serve, durable_queue, receive, inte
 
 def test_the_start_says_whether_the_file_is_new_and_what_is_pending(serve, file_queue, receive):
     gateway = serve(file_queue, settings=delays("1h"))
-    gateway.process.says("created")
+    assert "created" in gateway.process.output
     gateway.api.app(webhookUrl=receive(500).url).publish_many(3)
     gateway.restart()
-    gateway.process.says("opened, 3 pending")
+    assert "opened, 3 pending" in gateway.process.output
 
 
 def test_the_queues_files_are_their_owners_alone(serve, file_queue, tmp_path):

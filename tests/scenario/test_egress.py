@@ -166,7 +166,7 @@ def test_each_failure_is_recorded_by_its_kind_and_retried(
     serve, queue, receive, authority, tmp_path
 ):
     kinds = [
-        (receive().at("missing.hooks.test"), "dns", "missing.hooks.test"),
+        (receive().at("missing.hooks.test"), "dns", "no such host"),
         (receive(listening=False).url, "connection", "refused"),
         (receive(identity=authority.issue(days=-1)).url, "tls", "expired"),
         (receive(identity=authority.issue(["other.test"])).url, "tls", "name"),

@@ -48,7 +48,7 @@ def test_it_verifies_and_prints_a_delivery_over_tls(
     attempts = app.attempts(app.publish(b'{"total": 10.50}'), 2)
     assert url.startswith("https://")
     assert [attempt["statusText"] for attempt in attempts] == ["fail", "success"]
-    process.says(r'(?s)(verified.*"total": 10\.50.*){2}')
+    process.says(r'("total": 10\.50.*\n.*signature verified[\s\S]*){2}')
     assert SECRET not in process.output
 
 
@@ -66,7 +66,7 @@ def test_it_fails_as_often_as_it_is_told_with_the_status_given(listen):
 
 
 def test_it_prints_no_control_character_that_arrives(listen):
-    process, url = listen("standard")
+    process, url = listen("standard", "--secret", SECRET)
     post(url, b"\x1b[2J wiped")
     process.says("wiped")
     assert "\x1b" not in process.output

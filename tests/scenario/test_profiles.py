@@ -103,9 +103,10 @@ def test_a_retry_has_the_same_body_and_a_new_signature(app_of, receive, profile)
     ("profile", "seconds", "jitter"), [("standard", 5, 0.1), ("chargefy", 60, 0.1), ("a55", 60, 0)]
 )
 def test_the_first_wait_is_the_schedules(app_of, receive, profile, seconds, jitter):
-    app = app_of(profile, webhookUrl=receive(500).url)
+    api, url = app_of(profile).api, receive(500).url
     waits = []
     for _ in range(20):
+        app = api.app(webhookUrl=url)  # a lane each, so that no breaker trips
         message = app.publish()
         [attempt] = app.attempts(message)
         [delivery] = app.deliveries(message)
@@ -116,6 +117,21 @@ def test_the_first_wait_is_the_schedules(app_of, receive, profile, seconds, jitt
     assert waits == pytest.approx([seconds] * 20, abs=seconds * jitter + 0.25)
     # Twenty draws fall within a quarter of their range once in 10^10 runs.
     assert max(waits) - min(waits) >= seconds * jitter / 2
+
+
+@pytest.mark.parametrize(("asked", "waited"), [(600, 600), (10**9, 3600)])
+def test_standard_honours_retry_after_up_to_a_cap(app_of, receive, asked, waited):
+    app = app_of("standard", webhookUrl=receive(reply(429, headers={"Retry-After": asked})).url)
+    message = app.publish()
+    began = unix_time(app.attempts(message)[0]["timestamp"])
+    assert waited <= unix_time(app.deliveries(message)[0]["nextAttempt"]) - began < 1.2 * waited
+
+
+@pytest.mark.parametrize("profile", ["chargefy", "a55"])
+def test_no_breaker_delays_the_providers_schedules(app_of, receive, profile):
+    receiver = receive(503)
+    app_of(profile, ["10ms"], webhookUrl=receiver.url).publish_many(100)
+    assert len(receiver.received(200)) == 200
 
 
 @pytest.mark.parametrize("profile", ["chargefy", "a55"])
@@ -193,6 +209,7 @@ def test_plain_http_is_refused(app_of, receive, profile):
     assert "https" in problem["msg"].lower()
 
 
+@pytest.mark.long
 def test_an_attempt_is_given_up_at_its_profiles_timeout(serve, memory_queue, receive):
     timeouts = {"chargefy": 20_000, "standard": 30_000, "a55": 30_000}
     api = serve(memory_queue, *FILES.values()).api
