@@ -13,6 +13,10 @@
 /* The bytes in each dashed group of a UUID. */
 static const size_t uuid_groups[] = {4, 2, 2, 2, 6};
 
+/* After a prefix come as many digits as Svix's ids have. They sort as the ids do. */
+static const char digits[] = "0123456789abcdefghjkmnpqrstvwxyz";
+enum { BASE = sizeof digits - 1, DIGITS = 27 };
+
 struct hg_id hg_id_make(int64_t time_ms)
 {
     /* The 12 bits after the version count within a millisecond: RFC 9562, 6.2, method 1. */
@@ -95,43 +99,84 @@ struct hg_id hg_id_hash_texts(const char *const *texts)
     return end_hash(context);
 }
 
-struct hg_id_text hg_id_format(const char *prefix, struct hg_id id)
+static void format_uuid(char *out, const uint8_t *bytes)
 {
-    struct hg_id_text out;
-
-    if (prefix) {
-        hg_text_hex(stpcpy(out.text, prefix), id.bytes, sizeof id.bytes);
-        return out;
-    }
-
-    char *at = out.text;
-    const uint8_t *bytes = id.bytes;
     for (size_t i = 0; i < HG_COUNT(uuid_groups); i++) {
         if (i > 0)
-            *at++ = '-';
-        hg_text_hex(at, bytes, uuid_groups[i]);
-        at += 2 * uuid_groups[i];
+            *out++ = '-';
+        hg_text_hex(out, bytes, uuid_groups[i]);
+        out += 2 * uuid_groups[i];
         bytes += uuid_groups[i];
     }
-    return out;
 }
 
-bool hg_id_parse(const char *prefix, const char *text, struct hg_id *id)
+static bool parse_uuid(const char *text, uint8_t *bytes)
 {
-    const char *at = prefix ? hg_text_after(text, prefix) : text;
-    uint8_t *bytes = id->bytes;
-
-    for (size_t i = 0; at && i < HG_COUNT(uuid_groups); i++) {
-        if (!prefix && i > 0 && *at++ != '-')
+    for (size_t i = 0; i < HG_COUNT(uuid_groups); i++) {
+        if (i > 0 && *text++ != '-')
             return false;
-        for (size_t j = 0; j < uuid_groups[i]; j++, at += 2) {
-            int high = OPENSSL_hexchar2int((unsigned char)at[0]);
-            int low = high < 0 ? -1 : OPENSSL_hexchar2int((unsigned char)at[1]);
+        for (size_t j = 0; j < uuid_groups[i]; j++, text += 2) {
+            int high = OPENSSL_hexchar2int((unsigned char)text[0]);
+            int low = high < 0 ? -1 : OPENSSL_hexchar2int((unsigned char)text[1]);
 
             if (low < 0)
                 return false;
             *bytes++ = (uint8_t)(high << 4 | low);
         }
     }
-    return at && !*at;
+    return !*text;
+}
+
+static void format_digits(char *out, struct hg_id id)
+{
+    for (size_t place = DIGITS; place-- > 0;) {
+        unsigned remainder = 0;
+
+        for (size_t i = 0; i < sizeof id.bytes; i++) {
+            unsigned dividend = remainder << 8 | id.bytes[i];
+
+            id.bytes[i] = (uint8_t)(dividend / BASE);
+            remainder = dividend % BASE;
+        }
+        out[place] = digits[remainder];
+    }
+    out[DIGITS] = '\0';
+}
+
+static bool parse_digits(const char *text, struct hg_id *id)
+{
+    if (strspn(text, digits) != DIGITS || text[DIGITS])
+        return false;
+
+    *id = (struct hg_id){0};
+    for (; *text; text++) {
+        unsigned carry = (unsigned)(strchr(digits, *text) - digits);
+
+        for (size_t i = sizeof id->bytes; i-- > 0; carry >>= 8) {
+            carry += id->bytes[i] * (unsigned)BASE;
+            id->bytes[i] = (uint8_t)carry;
+        }
+        if (carry != 0)
+            return false;
+    }
+    return true;
+}
+
+struct hg_id_text hg_id_format(const char *prefix, struct hg_id id)
+{
+    struct hg_id_text out;
+
+    if (prefix)
+        format_digits(stpcpy(out.text, prefix), id);
+    else
+        format_uuid(out.text, id.bytes);
+    return out;
+}
+
+bool hg_id_parse(const char *prefix, const char *text, struct hg_id *id)
+{
+    if (!prefix)
+        return parse_uuid(text, id->bytes);
+    text = hg_text_after(text, prefix);
+    return text && parse_digits(text, id);
 }

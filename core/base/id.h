@@ -21,8 +21,8 @@ struct hg_id_text {
 };
 
 /*
- * With a NULL prefix, a UUID with its dashes; else the prefix, of at most 15 characters, and 32
- * hexadecimal digits.
+ * With a NULL prefix, a UUID with its dashes; else the prefix, of at most 15 characters, and 27
+ * letters and digits.
  */
 struct hg_id_text hg_id_format(const char *prefix, struct hg_id id);
 bool hg_id_parse(const char *prefix, const char *text, struct hg_id *id);
