@@ -13,8 +13,8 @@
 
 enum part { TARGET, NAME, VALUE, BODY };
 
-struct request {
-    struct hg_request public;
+struct reader {
+    struct hg_request request;
     http_parser parser;
     enum hg_request_step step;
     enum part part;
@@ -25,42 +25,42 @@ struct request {
 
 static int report(http_parser *parser, enum hg_request_step step)
 {
-    struct request *request = parser->data;
+    struct reader *reader = parser->data;
 
-    request->step = step;
+    reader->step = step;
     http_parser_pause(parser, 1);
     return 0;
 }
 
-static void begin_part(struct request *request, enum part part)
+static void begin_part(struct reader *reader, enum part part)
 {
-    struct hg_buffer *head = &request->head;
+    struct hg_buffer *head = &reader->head;
 
-    while (request->part == VALUE &&
+    while (reader->part == VALUE &&
            (head->data[head->size - 1] == ' ' || head->data[head->size - 1] == '\t'))
         head->size--;
     hg_buffer_add(head, "", 1);
-    if (request->part == TARGET)
-        request->headers_at = head->size;
-    request->part = part;
+    if (reader->part == TARGET)
+        reader->headers_at = head->size;
+    reader->part = part;
 }
 
 static int add_to_part(http_parser *parser, enum part part, const char *data, size_t size)
 {
-    struct request *request = parser->data;
+    struct reader *reader = parser->data;
 
     /* Trailers come after the request was admitted, so they must not pass for headers. */
-    if (request->part == BODY)
+    if (reader->part == BODY)
         return 0;
 
     /* The parser lets both through, and a proxy in front may read either in another way. */
     if (memchr(data, '\0', size) || (part == NAME && memchr(data, ' ', size))) {
-        request->public.fault = "a header holds a NUL, or its name a space";
+        reader->request.fault = "a header holds a NUL, or its name a space";
         return -1;
     }
-    if (request->part != part)
-        begin_part(request, part);
-    hg_buffer_add(&request->head, data, size);
+    if (reader->part != part)
+        begin_part(reader, part);
+    hg_buffer_add(&reader->head, data, size);
     return 0;
 }
 
@@ -95,24 +95,24 @@ static void split_target(struct hg_request *request, char *target)
 
 static int on_head_end(http_parser *parser)
 {
-    struct request *request = parser->data;
-    struct hg_request *public = &request->public;
+    struct reader *reader = parser->data;
+    struct hg_request *request = &reader->request;
 
     if (parser->http_major != 1) {
-        public->fault = "only HTTP/1.0 and HTTP/1.1 are spoken here";
+        request->fault = "only HTTP/1.0 and HTTP/1.1 are spoken here";
         return report(parser, HG_REQUEST_MALFORMED);
     }
-    if (request->part == NAME)
-        begin_part(request, VALUE);
-    begin_part(request, BODY);
-    split_target(public, request->head.data);
-    public->method = http_method_str(parser->method);
-    public->chunked = parser->flags & F_CHUNKED;
-    public->length = parser->flags & F_CONTENTLENGTH ? parser->content_length : 0;
-    public->keep_alive = parser->http_minor > 0 && http_should_keep_alive(parser);
+    if (reader->part == NAME)
+        begin_part(reader, VALUE);
+    begin_part(reader, BODY);
+    split_target(request, reader->head.data);
+    request->method = http_method_str(parser->method);
+    request->chunked = parser->flags & F_CHUNKED;
+    request->length = parser->flags & F_CONTENTLENGTH ? parser->content_length : 0;
+    request->keep_alive = parser->http_minor > 0 && http_should_keep_alive(parser);
 
-    const char *expect = hg_request_header(public, "expect");
-    public->expects_continue =
+    const char *expect = hg_request_header(request, "expect");
+    request->expects_continue =
         parser->http_minor > 0 && expect && strcasecmp(expect, "100-continue") == 0;
     return report(parser, HG_REQUEST_HEAD);
 }
@@ -120,10 +120,10 @@ static int on_head_end(http_parser *parser)
 /* Only chunks pause it: after the last byte of any other body, no input may come to resume it. */
 static int on_body(http_parser *parser, const char *data, size_t size)
 {
-    struct request *request = parser->data;
+    struct reader *reader = parser->data;
 
-    request->public.piece = (struct hg_bytes){data, size};
-    return request->public.chunked ? report(parser, HG_REQUEST_MORE) : 0;
+    reader->request.piece = (struct hg_bytes){data, size};
+    return reader->request.chunked ? report(parser, HG_REQUEST_MORE) : 0;
 }
 
 static int on_end(http_parser *parser)
@@ -133,30 +133,30 @@ static int on_end(http_parser *parser)
 
 struct hg_request *hg_request_new(void)
 {
-    struct request *request = hg_allocate(sizeof *request);
+    struct reader *reader = hg_allocate(sizeof *reader);
 
-    hg_request_rewind(&request->public);
-    return &request->public;
+    hg_request_rewind(&reader->request);
+    return &reader->request;
 }
 
-void hg_request_free(struct hg_request *public)
+void hg_request_free(struct hg_request *request)
 {
-    struct request *request = HG_CONTAINER(public, struct request, public);
+    struct reader *reader = HG_CONTAINER(request, struct reader, request);
 
-    hg_buffer_clear(&request->head);
-    free(request);
+    hg_buffer_clear(&reader->head);
+    free(reader);
 }
 
-void hg_request_rewind(struct hg_request *public)
+void hg_request_rewind(struct hg_request *request)
 {
-    struct request *request = HG_CONTAINER(public, struct request, public);
+    struct reader *reader = HG_CONTAINER(request, struct reader, request);
 
-    hg_buffer_rewind(&request->head);
-    *request = (struct request){.head = request->head, .parser.data = request};
-    http_parser_init(&request->parser, HTTP_REQUEST);
+    hg_buffer_rewind(&reader->head);
+    *reader = (struct reader){.head = reader->head, .parser.data = reader};
+    http_parser_init(&reader->parser, HTTP_REQUEST);
 }
 
-enum hg_request_step hg_request_read(struct hg_request *public, struct hg_bytes *input)
+enum hg_request_step hg_request_read(struct hg_request *request, struct hg_bytes *input)
 {
     static const http_parser_settings callbacks = {
         .on_url = on_target,
@@ -166,39 +166,39 @@ enum hg_request_step hg_request_read(struct hg_request *public, struct hg_bytes 
         .on_body = on_body,
         .on_message_complete = on_end,
     };
-    struct request *request = HG_CONTAINER(public, struct request, public);
-    bool in_head = request->part != BODY;
+    struct reader *reader = HG_CONTAINER(request, struct reader, request);
+    bool in_head = reader->part != BODY;
     size_t size = input->size;
 
-    public->piece = (struct hg_bytes){0};
+    request->piece = (struct hg_bytes){0};
     if (in_head)
-        size = HG_MIN(size, HG_REQUEST_HEAD_LIMIT - request->head_read);
+        size = HG_MIN(size, HG_REQUEST_HEAD_LIMIT - reader->head_read);
     if (size == 0)
         return HG_REQUEST_OVERSIZED;
 
-    request->step = HG_REQUEST_MORE;
-    size_t used = http_parser_execute(&request->parser, &callbacks, input->data, size);
-    enum http_errno code = HTTP_PARSER_ERRNO(&request->parser);
+    reader->step = HG_REQUEST_MORE;
+    size_t used = http_parser_execute(&reader->parser, &callbacks, input->data, size);
+    enum http_errno code = HTTP_PARSER_ERRNO(&reader->parser);
 
     *input = (struct hg_bytes){(const char *)input->data + used, input->size - used};
     if (in_head)
-        request->head_read += used;
+        reader->head_read += used;
     if (code != HPE_OK && code != HPE_PAUSED) {
-        if (!public->fault)
-        public->fault = http_errno_description(code);
+        if (!request->fault)
+            request->fault = http_errno_description(code);
         return HG_REQUEST_MALFORMED;
     }
-    http_parser_pause(&request->parser, 0);
-    return request->step;
+    http_parser_pause(&reader->parser, 0);
+    return reader->step;
 }
 
-bool hg_request_next_header(const struct hg_request *public, struct hg_header *header)
+bool hg_request_next_header(const struct hg_request *request, struct hg_header *header)
 {
-    const struct request *request = (const struct request *)public;
+    const struct reader *reader = (const struct reader *)request;
     const char *next = header->value ? header->value + strlen(header->value) + 1
-                                     : request->head.data + request->headers_at;
+                                     : reader->head.data + reader->headers_at;
 
-    if (next >= request->head.data + request->head.size)
+    if (next >= reader->head.data + reader->head.size)
         return false;
     *header = (struct hg_header){next, next + strlen(next) + 1};
     return true;

@@ -143,24 +143,13 @@ static void look_up(struct hg_resolver *resolver, struct entry *entry)
     set_timer(resolver);
 }
 
-static void drop(struct hg_resolver *resolver, struct entry *entry)
-{
-    HASH_DEL(resolver->entries, entry);
-    free(entry);
-}
-
-static bool make_room(struct hg_resolver *resolver)
+static struct entry *oldest_settled(const struct hg_resolver *resolver)
 {
     struct entry *entry = resolver->entries;
 
-    if (HASH_COUNT(resolver->entries) < ENTRY_LIMIT)
-        return true;
     while (entry && entry->pending)
         entry = entry->hh.next;
-    if (!entry)
-        return false;
-    drop(resolver, entry);
-    return true;
+    return entry;
 }
 
 void hg_resolver_ask(struct hg_resolver *resolver, const char *name, struct hg_question *question)
@@ -179,18 +168,24 @@ void hg_resolver_ask(struct hg_resolver *resolver, const char *name, struct hg_q
         question->answered(question, &entry->answer);
         return;
     }
-    if (entry) {
-        drop(resolver, entry);
-    } else if (!make_room(resolver)) {
-        question->answered(question, &crowded);
-        return;
-    }
 
+    struct entry *replaced = entry;
+    if (!replaced && HASH_COUNT(resolver->entries) == ENTRY_LIMIT) {
+        replaced = oldest_settled(resolver);
+        if (!replaced) {
+            question->answered(question, &crowded);
+            return;
+        }
+    }
     entry = hg_allocate(sizeof *entry + size + 1);
     entry->resolver = resolver;
     entry->pending = true;
     memcpy(entry->name, name, size + 1);
     HASH_ADD_KEYPTR(hh, resolver->entries, entry->name, size, entry);
+    if (replaced) {
+        HASH_DEL(resolver->entries, replaced);
+        free(replaced);
+    }
     LIST_INSERT_HEAD(&entry->questions, question, link);
     look_up(resolver, entry);
 }

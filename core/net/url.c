@@ -18,7 +18,7 @@
 enum { NAME_LIMIT = 253, LABEL_LIMIT = 63 };
 
 struct url {
-    struct hg_url public;
+    struct hg_url parsed;
     struct hg_address address;
     struct hg_arena arena;
 };
@@ -46,8 +46,8 @@ static bool check_characters(const char *text, struct hg_error *error)
 
 static bool split(struct url *url, struct parts *parts, struct hg_error *error)
 {
-    url->public.secure = strncasecmp(parts->text, "https://", strlen("https://")) == 0;
-    if (!url->public.secure && strncasecmp(parts->text, "http://", strlen("http://")) != 0)
+    url->parsed.secure = strncasecmp(parts->text, "https://", strlen("https://")) == 0;
+    if (!url->parsed.secure && strncasecmp(parts->text, "http://", strlen("http://")) != 0)
         return hg_fail(error, "the URL must begin with https:// or http://");
     parts->authority = strchr(parts->text, '/') + 2;
 
@@ -81,19 +81,19 @@ static char *get_part(struct url *url, CURLU *parser, CURLUPart part, unsigned f
 static bool read_authority(struct url *url, const char *authority, struct hg_error *error)
 {
     CURLU *parser = hg_must(curl_url());
-    const char *scheme = url->public.secure ? "https" : "http";
+    const char *scheme = url->parsed.secure ? "https" : "http";
     CURLUcode code = curl_url_set(parser, CURLUPART_URL,
                                   hg_arena_format(&url->arena, "%s://%s/", scheme, authority), 0);
     const char *port = get_part(url, parser, CURLUPART_PORT, CURLU_DEFAULT_PORT);
     const char *zone = get_part(url, parser, CURLUPART_ZONEID, 0);
 
-    url->public.host = get_part(url, parser, CURLUPART_HOST, 0);
-    url->public.port = port ? (int)strtol(port, NULL, 10) : 0;
+    url->parsed.host = get_part(url, parser, CURLUPART_HOST, 0);
+    url->parsed.port = port ? (int)strtol(port, NULL, 10) : 0;
     curl_url_cleanup(parser);
 
-    if (code != CURLUE_BAD_PORT_NUMBER && (code != CURLUE_OK || !url->public.host))
+    if (code != CURLUE_BAD_PORT_NUMBER && (code != CURLUE_OK || !url->parsed.host))
         return hg_fail(error, "the URL's host is not a valid name or address");
-    if (url->public.port == 0)
+    if (url->parsed.port == 0)
         return hg_fail(error, "the URL's port is not a number from 1 to 65535");
     if (zone)
         return hg_fail(error, "the URL's address has a zone, which only one machine can read");
@@ -111,7 +111,7 @@ static bool is_ascii(const char *text)
 static bool convert_unicode_host(struct url *url, struct hg_error *error)
 {
     char *ascii = NULL;
-    int code = idn2_to_ascii_8z(url->public.host, &ascii, IDN2_NFC_INPUT | IDN2_NONTRANSITIONAL);
+    int code = idn2_to_ascii_8z(url->parsed.host, &ascii, IDN2_NFC_INPUT | IDN2_NONTRANSITIONAL);
     bool converted;
 
     if (code != IDN2_OK)
@@ -120,7 +120,7 @@ static bool convert_unicode_host(struct url *url, struct hg_error *error)
         converted = hg_fail(error, "the URL's host is not a valid name or address");
     else
         converted = read_authority(
-            url, hg_arena_format(&url->arena, "%s:%d", ascii, url->public.port), error);
+            url, hg_arena_format(&url->arena, "%s:%d", ascii, url->parsed.port), error);
     idn2_free(ascii);
     return converted;
 }
@@ -148,18 +148,18 @@ static bool read_host(struct url *url, const struct parts *parts, struct hg_erro
 
     if (!read_authority(url, hg_arena_copy(arena, parts->host, (size_t)(parts->path - parts->host)),
                         error) ||
-        (!is_ascii(url->public.host) && !convert_unicode_host(url, error)))
+        (!is_ascii(url->parsed.host) && !convert_unicode_host(url, error)))
         return false;
 
-    char *host = hg_arena_text(arena, url->public.host);
+    char *host = hg_arena_text(arena, url->parsed.host);
     for (char *at = host; *at; at++)
         *at = (char)tolower((unsigned char)*at);
-    url->public.origin = hg_arena_format(arena, "%s://%s:%d", url->public.secure ? "https" : "http",
-                                         host, url->public.port);
-    url->public.host = host[0] == '[' ? hg_arena_copy(arena, host + 1, strlen(host) - 2) : host;
+    url->parsed.origin = hg_arena_format(arena, "%s://%s:%d", url->parsed.secure ? "https" : "http",
+                                         host, url->parsed.port);
+    url->parsed.host = host[0] == '[' ? hg_arena_copy(arena, host + 1, strlen(host) - 2) : host;
 
-    if (hg_address_parse(url->public.host, &url->address))
-        url->public.address = &url->address;
+    if (hg_address_parse(url->parsed.host, &url->address))
+        url->parsed.address = &url->address;
     else if (!is_name(host))
         return hg_fail(error, "the URL's host is not a valid name or address");
     return true;
@@ -182,9 +182,9 @@ static const char *decode(struct url *url, const char *from, const char *to)
 
 static bool read_credentials(struct url *url, const struct parts *parts, struct hg_error *error)
 {
-    url->public.bare = hg_arena_format(&url->arena, "%.*s%s", (int)(parts->authority - parts->text),
+    url->parsed.bare = hg_arena_format(&url->arena, "%.*s%s", (int)(parts->authority - parts->text),
                                        parts->text, parts->host);
-    url->public.shown = url->public.bare;
+    url->parsed.shown = url->parsed.bare;
     if (parts->host - parts->authority <= 1)
         return true;
 
@@ -192,13 +192,13 @@ static bool read_credentials(struct url *url, const struct parts *parts, struct 
     const char *colon = memchr(parts->authority, ':', (size_t)(sign - parts->authority));
     const char *user_end = colon ? colon : sign;
 
-    url->public.shown = hg_arena_format(&url->arena, "%.*s%s%s", (int)(user_end - parts->text),
+    url->parsed.shown = hg_arena_format(&url->arena, "%.*s%s%s", (int)(user_end - parts->text),
                                         parts->text, colon ? ":***" : "", sign);
-    url->public.user = decode(url, parts->authority, user_end);
-    url->public.password = decode(url, colon ? colon + 1 : sign, sign);
-    if (!url->public.user || !url->public.password)
+    url->parsed.user = decode(url, parts->authority, user_end);
+    url->parsed.password = decode(url, colon ? colon + 1 : sign, sign);
+    if (!url->parsed.user || !url->parsed.password)
         return hg_fail(error, "the URL's user name or password holds a control character");
-    if (strchr(url->public.user, ':'))
+    if (strchr(url->parsed.user, ':'))
         return hg_fail(error, "the URL's user name holds a colon, which Basic auth cannot carry");
     return true;
 }
@@ -208,13 +208,13 @@ static void write_target(struct url *url, const char *path)
 {
     struct hg_buffer target = {0};
 
-    hg_buffer_format(&target, "%s%s", url->public.origin, *path == '/' ? "" : "/");
+    hg_buffer_format(&target, "%s%s", url->parsed.origin, *path == '/' ? "" : "/");
     for (; *path && *path != '#'; path++)
         if (isascii((unsigned char)*path))
             hg_buffer_add(&target, path, 1);
         else
             hg_buffer_format(&target, "%%%02X", (unsigned char)*path);
-    url->public.target = hg_arena_text(&url->arena, target.data);
+    url->parsed.target = hg_arena_text(&url->arena, target.data);
     hg_buffer_clear(&target);
 }
 
@@ -225,19 +225,17 @@ struct hg_url *hg_url_parse(const char *text, struct hg_error *error)
 
     if (!check_characters(text, error) || !split(url, &parts, error) ||
         !read_host(url, &parts, error) || !read_credentials(url, &parts, error)) {
-        hg_url_free(&url->public);
+        hg_url_free(&url->parsed);
         return NULL;
     }
     write_target(url, parts.path);
-    return &url->public;
+    return &url->parsed;
 }
 
-void hg_url_free(struct hg_url *public)
+void hg_url_free(struct hg_url *url)
 {
-    if (!public)
+    if (!url)
         return;
-
-    struct url *url = HG_CONTAINER(public, struct url, public);
-    hg_arena_clear(&url->arena);
+    hg_arena_clear(&HG_CONTAINER(url, struct url, parsed)->arena);
     free(url);
 }
