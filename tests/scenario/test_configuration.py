@@ -96,7 +96,7 @@ def test_a_missing_file_is_named(refusal, tmp_path):
     ("profile", "waits", "ending", "retention"),
     [
         ("standard", "5s 5m 30m 2h 5h 10h 14h 20h 24h", "10 in all", "90d"),
-        ("chargefy", "1m 5m 30m 2h 8h 12h 24h 36h 48h", "10 in all", "30d"),
+        ("chargefy", "1m 5m 30m 2h 8h 12h 24h 36h 2d", "10 in all", "30d"),
         ("a55", "1m 5m 30m 2h 6h 24h", "7 in all, the last at T+32h36m", "90d"),
     ],
 )

@@ -48,7 +48,8 @@ def test_it_verifies_and_prints_a_delivery_over_tls(
     attempts = app.attempts(app.publish(b'{"total": 10.50}'), 2)
     assert url.startswith("https://")
     assert [attempt["statusText"] for attempt in attempts] == ["fail", "success"]
-    process.says(r'("total": 10\.50.*\n.*signature verified[\s\S]*){2}')
+    process.says(r'(?s)("total": 10\.50.*){2}')
+    assert process.output.count("signature verified") == 2
     assert SECRET not in process.output
 
 
