@@ -5,10 +5,11 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("api", "gateway", "program")
+pytest.register_assert_rewrite("api", "gateway", "postgres", "program")
 
 from certificates import Authority  # noqa: E402
 from gateway import Gateway  # noqa: E402
+from postgres import HASTY, Postgres  # noqa: E402
 from program import Install  # noqa: E402
 from receiver import Receiver  # noqa: E402
 from resolver import Resolver  # noqa: E402
@@ -16,7 +17,7 @@ from resolver import Resolver  # noqa: E402
 HERE = Path(__file__).parent
 
 # Each has a fixture, NAME_queue, that returns the settings which select it.
-DURABLE_QUEUES = ["file"]
+DURABLE_QUEUES = ["file", "postgres"]
 QUEUES = ["memory", *DURABLE_QUEUES]
 
 
@@ -68,6 +69,24 @@ def memory_queue():
 @pytest.fixture
 def file_queue(tmp_path):
     return {"queue": {"plugin": "file", "path": tmp_path / "queue.db"}}
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """A server for this worker's tests. One that stops or crashes a server starts its own."""
+    with contextlib.closing(Postgres(**HASTY)) as server:
+        yield server
+
+
+@pytest.fixture
+def database(postgres):
+    """The name of a new one. It outlives the test, since the gateways may be closed after it."""
+    return postgres.new_database(alone=True)
+
+
+@pytest.fixture
+def postgres_queue(postgres, database):
+    return postgres.queue(database)
 
 
 @pytest.fixture(params=QUEUES)

@@ -24,6 +24,9 @@ PRODUCER = "producer"  # has been granted nothing
 PASSWORD = "open-sesame"
 PGMQ_VERSION = "0.33.7"
 
+# Settings for tests, in which a server's processes may crash but its machine does not.
+HASTY = {"fsync": "off", "wal_level": "minimal", "max_wal_senders": 0, "shared_buffers": "32MB"}
+
 
 def _find(program):
     """Debian keeps the server's programs, and PgBouncer, off a user's PATH."""
@@ -68,6 +71,10 @@ class _Server:
 
     def url(self, database, role=ROLE):
         return f"postgres://{role}:{PASSWORD}@127.0.0.1:{self.port}/{database}"
+
+    def queue(self, database):
+        """The gateway's settings for it."""
+        return {"queue": {"plugin": "postgres", "url": self.url(database)}}
 
     @property
     def log(self):
@@ -146,10 +153,15 @@ class Postgres(_Server):
         assert done.returncode == 0, done.stderr
         return done.stdout.strip()
 
-    def new_database(self, pgmq=None):
-        """Returns its name. With `pgmq`, it has pgmq installed, and a queue of that name."""
+    def new_database(self, pgmq=None, alone=False):
+        """
+        Returns its name. With `pgmq`, it has pgmq installed, and a queue of that name. With
+        `alone`, the earlier ones are dropped.
+        """
         name = f"test_{next(self._numbers)}"
-        self.sql("postgres", f"CREATE DATABASE {name}")
+        drop = r"""SELECT format('DROP DATABASE %I WITH (FORCE)', datname) FROM pg_database
+                   WHERE starts_with(datname, 'test_') \gexec"""
+        self.sql("postgres", f"{drop if alone else ''}\nCREATE DATABASE {name}")
         if pgmq:
             self.sql(name, f"{pgmq_sql().read_text()};\nSELECT pgmq.create('{pgmq}')")
         return name
@@ -178,7 +190,10 @@ server_login_retry = 1
 
 
 def main(command):
-    with contextlib.closing(Postgres()) as postgres, contextlib.closing(PgBouncer(postgres)) as pool:
+    with (
+        contextlib.closing(Postgres(**HASTY)) as postgres,
+        contextlib.closing(PgBouncer(postgres)) as pool,
+    ):
         environment = {
             "TEST_POSTGRES": postgres.url(""),
             "TEST_PGBOUNCER": pool.url(""),
