@@ -1,8 +1,15 @@
 -- The tables. Times are milliseconds since the Unix epoch, and 9223372036854775807 is "never".
 --
--- Plans must not depend on statistics, which are always stale for a queue. So a second index is
--- partial, on its first column not being null: that is true of every row, but the planner can prove
--- it only of a query that names the column, and so cannot take the index for any other.
+-- Plans must not depend on statistics, which are always stale for a queue. So an index that could
+-- be mistaken for another is partial, on a column not being null: that is true of every row, but
+-- the planner can prove it only of a query that names the column.
+
+-- Where names would make an index wide and slow, it holds their hashes. A query compares both.
+CREATE FUNCTION hash_of(name text) RETURNS bigint IMMUTABLE
+RETURN hashtextextended(name COLLATE "C", 0);
+
+CREATE FUNCTION same(indexed text, wanted text) RETURNS boolean IMMUTABLE
+RETURN hash_of(indexed) = hash_of(wanted) AND indexed = wanted;
 
 -- One sequence numbers the messages of all applications.
 CREATE SEQUENCE message_numbers;
@@ -18,11 +25,13 @@ CREATE TABLE messages (
     event_type text COLLATE "C" NOT NULL,
     labels text[],
     attributes bytea,
-    payload bytea,
-    -- The first two are unique. With the others, a list skips rows without visiting them.
-    PRIMARY KEY (application, sequence, created_ms, event_type)
+    payload bytea
 ) WITH (toast_tuple_target = 4080);
-ALTER TABLE messages ALTER payload SET STORAGE EXTERNAL;
+ALTER TABLE messages ALTER payload SET STORAGE EXTERNAL, REPLICA IDENTITY FULL;
+-- With its last two columns, a list skips rows without visiting them.
+CREATE INDEX messages_by_application
+    ON messages (hash_of(application), sequence, created_ms, hash_of(event_type))
+    WHERE application IS NOT NULL;
 CREATE INDEX messages_by_id ON messages (id) WHERE id IS NOT NULL;
 CREATE INDEX messages_to_sweep ON messages (sweep_ms) WHERE sweep_ms IS NOT NULL;
 
@@ -39,9 +48,10 @@ CREATE TABLE deliveries (
     envelope text NOT NULL,
     PRIMARY KEY (sequence, endpoint)
 ) WITH (fillfactor = 50);
-CREATE INDEX deliveries_by_endpoint ON deliveries (application, endpoint, sequence, created_ms)
+CREATE INDEX deliveries_by_endpoint
+    ON deliveries (hash_of(application), hash_of(endpoint), sequence, created_ms)
     WHERE application IS NOT NULL;
-CREATE INDEX deliveries_troubled ON deliveries (application, sequence, endpoint)
+CREATE INDEX deliveries_troubled ON deliveries (hash_of(application), sequence, hash_of(endpoint))
     WHERE application IS NOT NULL AND troubled;
 
 CREATE TABLE attempts (
@@ -59,9 +69,11 @@ CREATE TABLE attempts (
     response bytea,
     PRIMARY KEY (sequence, id)
 );
-CREATE INDEX attempts_by_application ON attempts (application, id, started_ms, endpoint)
+CREATE INDEX attempts_by_application
+    ON attempts (hash_of(application), id, started_ms, hash_of(endpoint))
     WHERE application IS NOT NULL;
-CREATE INDEX attempts_failed ON attempts (application, id, started_ms, endpoint)
+CREATE INDEX attempts_failed
+    ON attempts (hash_of(application), id, started_ms, hash_of(endpoint))
     WHERE application IS NOT NULL AND outcome <> 0;
 
 CREATE TABLE jobs (
@@ -70,10 +82,12 @@ CREATE TABLE jobs (
     due_ms bigint NOT NULL,
     revision integer NOT NULL,
     attempts integer NOT NULL,
-    lane text COLLATE "C" NOT NULL,
-    PRIMARY KEY (lane, sequence, resend)
+    lane text COLLATE "C" NOT NULL
 );
-CREATE INDEX jobs_by_due_time ON jobs (lane, due_ms, sequence, resend) WHERE due_ms IS NOT NULL;
+ALTER TABLE jobs REPLICA IDENTITY FULL;
+CREATE UNIQUE INDEX jobs_by_name ON jobs (hash_of(lane), sequence, resend);
+CREATE INDEX jobs_by_due_time ON jobs (hash_of(lane), due_ms, sequence, resend)
+    WHERE due_ms IS NOT NULL;
 
 -- Every job has its lane here, and lies at or above the lane's two floors. Searches start from a
 -- floor, so they do not wade through finished jobs that a snapshot keeps from being vacuumed.

@@ -105,7 +105,7 @@ RETURN ROW(place, NULL, k.hash, k.value, k.expires_ms, 0)::unique_key;
 -- A join with one of these is always one probe of an index for each row, because of the LIMIT.
 
 CREATE FUNCTION message_at(text, bigint) RETURNS SETOF messages STABLE LANGUAGE sql AS $$
-    SELECT * FROM messages WHERE application = $1 AND sequence = $2 LIMIT 1
+    SELECT * FROM messages WHERE same(application, $1) AND sequence = $2 LIMIT 1
 $$;
 
 CREATE FUNCTION delivery_at(bigint, text) RETURNS SETOF deliveries STABLE LANGUAGE sql AS $$
@@ -117,7 +117,7 @@ CREATE FUNCTION key_at(uuid) RETURNS SETOF keys STABLE LANGUAGE sql AS $$
 $$;
 
 CREATE FUNCTION earliest_job(l lanes) RETURNS SETOF jobs STABLE LANGUAGE sql AS $$
-    SELECT * FROM jobs WHERE lane = l.name AND due_ms >= l.due_floor ORDER BY due_ms LIMIT 1
+    SELECT * FROM jobs WHERE same(lane, l.name) AND due_ms >= l.due_floor ORDER BY due_ms LIMIT 1
 $$;
 
 CREATE FUNCTION catalog_version() RETURNS SETOF bigint STABLE LANGUAGE sql AS $$

@@ -39,11 +39,12 @@ BEGIN
     INTO emptied, emptied_rows, removed, removed_rows
     FROM unnest(erasures) e,
         LATERAL (SELECT ctid FROM messages
-                 WHERE application = e.application AND sequence = e.sequence LIMIT 1) m;
+                 WHERE same(application, e.application) AND sequence = e.sequence LIMIT 1) m;
 
     DELETE FROM jobs WHERE ctid = ANY (ARRAY(
         SELECT j.ctid FROM deliveries d,
-            LATERAL (SELECT ctid FROM jobs WHERE lane = d.lane AND sequence = d.sequence OFFSET 0) j
+            LATERAL (SELECT ctid FROM jobs WHERE same(lane, d.lane) AND sequence = d.sequence
+                     OFFSET 0) j
         WHERE d.sequence = ANY (removed)));
     DELETE FROM deliveries WHERE sequence = ANY (removed);
     DELETE FROM attempts WHERE sequence = ANY (removed);
@@ -108,8 +109,8 @@ BEGIN
     FROM unnest(written) w
     WHERE verdicts[place] = 1
       AND (w.sequence IS NULL OR
-           (SELECT true FROM jobs WHERE (lane, sequence, resend) = (w.lane, w.sequence, w.resend))
-           IS NULL);
+           (SELECT true FROM jobs
+            WHERE same(lane, w.lane) AND sequence = w.sequence AND resend = w.resend) IS NULL);
 
     IF others_slots IS NOT NULL THEN
         INSERT INTO wakeups (due_ms, slot, lane, application, endpoint)
@@ -204,7 +205,7 @@ BEGIN
         INTO result.job_rows, result.job_places, refused
         FROM unnest(writes.replaced_jobs) w
         LEFT JOIN LATERAL (SELECT ctid, revision FROM jobs
-                           WHERE (lane, sequence, resend) = (w.lane, w.sequence, w.resend)
+                           WHERE same(lane, w.lane) AND sequence = w.sequence AND resend = w.resend
                            LIMIT 1) j ON true;
         verdicts := refuse(verdicts, refused, 4);
     END IF;

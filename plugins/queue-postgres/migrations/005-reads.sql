@@ -27,12 +27,14 @@ BEGIN
                    as_delivery(d) AS delivery, as_job(j, l.endpoint) AS job
             FROM lanes l,
                 LATERAL ((SELECT * FROM jobs o
-                          WHERE NOT request.in_order AND lane = l.name AND o.due_ms >= l.due_floor
+                          WHERE NOT request.in_order AND same(lane, l.name)
+                            AND o.due_ms >= l.due_floor
                             AND (sequence, resend) NOT IN (SELECT * FROM unnest(request.held))
                           ORDER BY o.due_ms, sequence, resend)
                          UNION ALL
                          (SELECT * FROM jobs
-                          WHERE request.in_order AND lane = l.name AND sequence >= l.sequence_floor
+                          WHERE request.in_order AND same(lane, l.name)
+                            AND sequence >= l.sequence_floor
                             AND (sequence, resend) NOT IN (SELECT * FROM unnest(request.held))
                           ORDER BY sequence, resend)
                          LIMIT CASE WHEN bytes_left > 0 THEN request.max_jobs ELSE 0 END + 1) j,
@@ -106,19 +108,19 @@ DECLARE
 BEGIN
     RETURN string_agg(condition, ' AND ') FROM (VALUES
         (true, 'true'),
-        (source <> 'j', source || '.application = ($1).application'),
+        (source <> 'j', format('same(%s.application, ($1).application)', source)),
         (q.after_sequence <> 0, source || '.sequence > ($1).after_sequence'),
         (q.before_sequence <> 0, source || '.sequence < ($1).before_sequence'),
         (q.since_ms <> 0, moment || ' >= ($1).since_ms'),
         (q.until_ms <> 0, moment || ' < ($1).until_ms'),
         (q.event_types IS NOT NULL, 'm.event_type = ANY (($1).event_types)'),
-        (cardinality(q.event_types) = 1, 'm.event_type = ($1).event_types[1]'),
+        (cardinality(q.event_types) = 1, 'same(m.event_type, ($1).event_types[1])'),
         (q.labels IS NOT NULL, 'm.labels @> ($1).labels'),
         (on_delivery AND q.endpoint IS NOT NULL,
-         CASE source WHEN 'j' THEN 'l' ELSE 'd' END || '.endpoint = ($1).endpoint'),
+         format('same(%s.endpoint, ($1).endpoint)', CASE source WHEN 'j' THEN 'l' ELSE 'd' END)),
         (on_delivery AND q.delivery_statuses <> 0, '(1 << d.status) & ($1).delivery_statuses <> 0'),
         (on_delivery AND q.delivery_statuses <> 0 AND q.delivery_statuses & 5 = 0, 'd.troubled'),
-        (on_attempt AND q.endpoint IS NOT NULL, 'a.endpoint = ($1).endpoint'),
+        (on_attempt AND q.endpoint IS NOT NULL, 'same(a.endpoint, ($1).endpoint)'),
         (on_attempt AND q.attempt_id IS NOT NULL, 'a.id = ($1).attempt_id'),
         (on_attempt AND q.after_attempt IS NOT NULL, 'a.id > ($1).after_attempt'),
         (on_attempt AND q.before_attempt IS NOT NULL, 'a.id < ($1).before_attempt'),
@@ -167,7 +169,7 @@ BEGIN
     ELSIF q.subject = 2 THEN
         source := 'j';
         tables := 'LATERAL (SELECT * FROM jobs
-                            WHERE lane = l.name AND sequence >= l.sequence_floor) j,
+                            WHERE same(lane, l.name) AND sequence >= l.sequence_floor) j,
                    message_at(l.application, j.sequence) m, delivery_at(j.sequence, l.endpoint) d';
         ordering := 'j.sequence %1$s, j.resend %1$s';
         columns := 'as_delivery(d), as_job(j, l.endpoint), NULL::attempt';
@@ -200,7 +202,7 @@ BEGIN
                  count(*) FILTER (WHERE status = 2), count(*) FILTER (WHERE status = 3),
                  count(*) FILTER (WHERE status = 4)]
     FROM deliveries
-    WHERE application = q.application AND endpoint = q.endpoint
+    WHERE same(application, q.application) AND same(endpoint, q.endpoint)
       AND created_ms >= coalesce(nullif(q.since_ms, 0), -never())
       AND created_ms < coalesce(nullif(q.until_ms, 0), never());
 END $$;
@@ -209,10 +211,6 @@ END $$;
 CREATE FUNCTION totals() RETURNS TABLE (numbers bigint[]) STABLE LANGUAGE plpgsql AS $$
 BEGIN
     RETURN QUERY
-    SELECT ARRAY[count(*), coalesce(min(j.due_ms), never()),
-                 (SELECT count(*) FROM rejections WHERE number > 0)]
-    FROM lanes l,
-        LATERAL (SELECT due_ms FROM jobs WHERE lane = l.name AND due_ms >= l.due_floor
-                 ORDER BY due_ms OFFSET 0) j
-    WHERE l.name >= '';
+    SELECT ARRAY[count(*), coalesce(min(due_ms), never()), (SELECT count(*) FROM rejections)]
+    FROM (SELECT due_ms FROM jobs OFFSET 0) j;
 END $$;

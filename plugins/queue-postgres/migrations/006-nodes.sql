@@ -87,7 +87,7 @@ BEGIN
             SELECT ctid AS location, application, sequence, history_expires_ms,
                    least(payload_expires_ms, history_expires_ms) AS expires_ms,
                    (SELECT true FROM deliveries d,
-                        LATERAL (SELECT FROM jobs WHERE lane = d.lane AND sequence = d.sequence
+                        LATERAL (SELECT FROM jobs WHERE same(lane, d.lane) AND sequence = d.sequence
                                  LIMIT 1) j
                     WHERE d.sequence = m.sequence LIMIT 1) IS NOT NULL AS spared
             FROM messages m WHERE sweep_ms BETWEEN first_message AND now_ms
@@ -123,7 +123,8 @@ BEGIN
     RETURN QUERY
     WITH page AS (
         SELECT l.ctid AS location, l.name, (SELECT due_ms FROM earliest_job(l)) AS due_ms,
-               (SELECT sequence FROM jobs j WHERE j.lane = l.name AND sequence >= l.sequence_floor
+               (SELECT sequence FROM jobs j
+                WHERE same(j.lane, l.name) AND sequence >= l.sequence_floor
                 ORDER BY sequence LIMIT 1) AS sequence
         FROM lanes l WHERE l.name > after ORDER BY l.name LIMIT 25),
     removed AS (
