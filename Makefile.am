@@ -68,5 +68,6 @@ include tests/unit/config.am
 include tests/unit/core.am
 include tests/unit/net.am
 include tests/unit/queue.am
+include tests/unit/queue-file.am
 endif
 include tests/tests.am

@@ -214,7 +214,9 @@ bool hg_file_commit(void *opaque, struct hg_call *call, struct hg_group *const *
 
     hg_file_begin_write(session, call);
     hg_keys_merge(session);
-    for (size_t i = 0; i < count; i++)
+
+    /* Without a transaction there is no state to number keys from. */
+    for (size_t i = 0; i < count && session->sql.code == SQLITE_OK; i++)
         groups[i]->status = apply(session, groups[i], i);
     hg_filing_catch_up(session);
     return hg_file_end(session);

@@ -222,6 +222,9 @@ void *hg_file_open(const struct hg_host *host)
     struct hg_file *file = hg_allocate(sizeof *file);
     int64_t version;
 
+    /* Its statistics take a global lock in every allocation. This is too late if it is in use. */
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+
     file->host = host;
     file->path = hg_must(strdup(host->option(host, "path")->text));
     file->lock = -1;

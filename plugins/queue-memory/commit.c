@@ -3,10 +3,8 @@
 
 #include <string.h>
 
-enum {
-    ROW_SIZE = 512, /* a generous guess at any row, apart from its content */
-    WARNING_INTERVAL_MS = 60 * 1000,
-};
+/* A generous guess at any row, apart from its content. */
+enum { ROW_SIZE = 512 };
 
 static bool is_superseded(struct hg_memory *memory, const struct hg_group *group)
 {
@@ -69,11 +67,6 @@ static size_t room_needed(const struct hg_group *group)
 
 static void warn_of_fullness(struct hg_memory *memory)
 {
-    int64_t now_ms = memory->host->monotonic_ms();
-
-    if (now_ms < memory->next_warning_ms)
-        return;
-    memory->next_warning_ms = now_ms + WARNING_INTERVAL_MS;
     memory->host->log(memory->host, HG_LOG_WARNING,
                       "the memory queue is full of pending work, and refuses more: raise "
                       "queue.max_size, now %zu bytes",

@@ -159,7 +159,7 @@ struct hg_stored_message *hg_write_message(struct hg_memory *memory, const char 
     message->scope = scope;
     message->row = *row;
     message->row.application = scope->by_name.key.text;
-    message->row.sequence = ++memory->last_number;
+    message->row.sequence = ++memory->last_sequence;
     message->row.event_type = put_text(&tail, row->event_type);
     message->row.labels = labels;
     message->row.attributes = put_bytes(&tail, row->attributes);

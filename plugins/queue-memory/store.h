@@ -11,9 +11,8 @@ struct hg_memory {
     const struct hg_host *host;
     pthread_mutex_t lock;
     size_t size, max_size;
-    int64_t last_number; /* gives sequences, and tells other keys apart */
-    int64_t catalog_version, job_count;
-    int64_t next_warning_ms;
+    int64_t last_sequence, catalog_version, job_count;
+    int64_t last_number; /* tells apart tree keys that are otherwise equal */
 
     struct hg_node *scopes;     /* name */
     struct hg_node *lanes;      /* name */

@@ -17,13 +17,16 @@ void *hg_tree_owner(struct hg_node *node, size_t offset)
     return node ? (char *)node - offset : NULL;
 }
 
-static int compare(const struct hg_tree_key *a, const struct hg_tree_key *b)
+static inline int compare(const struct hg_tree_key *a, const struct hg_tree_key *b)
 {
     int order = a->text ? strcmp(a->text, b->text) : 0;
 
-    for (size_t i = 0; order == 0 && i < sizeof a->numbers / sizeof *a->numbers; i++)
-        order = (a->numbers[i] > b->numbers[i]) - (a->numbers[i] < b->numbers[i]);
-    return order;
+    if (order != 0)
+        return order;
+    for (size_t i = 0; i < sizeof a->numbers / sizeof *a->numbers; i++)
+        if (a->numbers[i] != b->numbers[i])
+            return a->numbers[i] < b->numbers[i] ? -1 : 1;
+    return 0;
 }
 
 static uint64_t priority(const struct hg_node *node)
