@@ -12,20 +12,40 @@
 
 enum {
     MEMORY_BUDGET = 48 << 20,
+    STARTS_A_TURN = 32,
     SETTLING_LIMIT = 4096, /* each is a delivery that a crash would repeat */
     /* A commit that began before we took a slot told the old holder, and may end after our scan. */
     SECOND_SCAN_WAIT = 2 * HG_SECOND,
 };
 
+/*
+ * A turn of the loop takes in every reply, but starts only a few requests. So requests pile up only
+ * while receivers are slow, and not while we are: then each would want a connection of its own, and
+ * the handshakes would make us slower still.
+ */
 static void give_turns(struct hg_dispatcher *dispatcher)
 {
-    for (struct hg_seat *seat; (seat = hg_budget_next(&dispatcher->sockets));) {
+    for (struct hg_seat *seat;
+         dispatcher->starts < STARTS_A_TURN && !hg_client_is_connecting(dispatcher->client) &&
+         (seat = hg_budget_next(&dispatcher->sockets));) {
         struct hg_lane *lane = HG_CONTAINER(seat, struct hg_lane, send_seat);
 
-        if (hg_flow_wants(lane, hg_clock_now()).socket == seat->party)
+        if (hg_flow_wants(lane, hg_clock_now()).socket == seat->party) {
             hg_attempt_start(lane, seat->party);
+            dispatcher->starts++;
+        }
         hg_lane_review(lane);
     }
+    if (dispatcher->starts > 0 || hg_client_is_connecting(dispatcher->client))
+        hg_loop_after(dispatcher->next_turn, 0);
+}
+
+HG_LOOP_CALLBACK(on_next_turn)
+{
+    struct hg_dispatcher *dispatcher = context;
+
+    dispatcher->starts = 0;
+    hg_loop_soon(dispatcher->pump);
 }
 
 HG_LOOP_CALLBACK(pump)
@@ -131,6 +151,7 @@ struct hg_dispatcher *hg_dispatcher_open(struct hg_view *view, size_t max_socket
     dispatcher->view = view;
     dispatcher->client = client;
     dispatcher->pump = hg_loop_timer(view->loop, pump, dispatcher);
+    dispatcher->next_turn = hg_loop_timer(view->loop, on_next_turn, dispatcher);
     dispatcher->second_scan = hg_loop_timer(view->loop, scan_again, dispatcher);
     dispatcher->slots = hg_slots_open(view, on_slots, dispatcher);
     dispatcher->survey = hg_survey_open(dispatcher);
@@ -204,6 +225,7 @@ void hg_dispatcher_close(struct hg_dispatcher *dispatcher)
     hg_slots_close(dispatcher->slots);
     hg_client_close(dispatcher->client);
     event_free(dispatcher->second_scan);
+    event_free(dispatcher->next_turn);
     event_free(dispatcher->pump);
     hg_buffer_clear(&dispatcher->headers);
     free(dispatcher);

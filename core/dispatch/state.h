@@ -104,6 +104,8 @@ struct hg_dispatcher {
 
     /* Run it soon after anything that may let a lane go on, or let the loop end. */
     struct event *pump;
+    struct event *next_turn;
+    int starts; /* of attempts, in this turn of the loop */
     struct event *second_scan;
     struct hg_buffer headers; /* for the request being made */
 

@@ -333,6 +333,11 @@ void hg_client_post(struct hg_client *client, const struct hg_post *post)
         resolve(call);
 }
 
+bool hg_client_is_connecting(const struct hg_client *client)
+{
+    return !TAILQ_EMPTY(&client->queue);
+}
+
 struct hg_client *hg_client_open(struct event_base *loop, const struct hg_egress_settings *egress,
                                  const struct hg_guard *guard, size_t max_sockets,
                                  struct hg_error *error)

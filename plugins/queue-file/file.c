@@ -198,9 +198,9 @@ static bool load(struct hg_file *file, int64_t version)
     /* After a crash, nobody knows what the log holds. */
     file->log_erased = version > 0;
     if (version == 0)
-        file->host->log(file->host, HG_LOG_INFO, "created %s", file->path);
+        file->host->log(file->host, HG_LOG_INFO, "%s created", file->path);
     else
-        file->host->log(file->host, HG_LOG_INFO, "opened %s, %" PRId64 " pending", file->path,
+        file->host->log(file->host, HG_LOG_INFO, "%s opened, %" PRId64 " pending", file->path,
                         jobs);
     return true;
 }
