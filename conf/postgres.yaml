@@ -4,3 +4,6 @@
 queue:
   plugin: postgres
   url: ${HOOKGATE_DATABASE_URL} # postgres://user:password@host/database
+
+# Encrypts the secrets that are stored. Keep a copy: without it, the database cannot be used.
+encryption_key: ${HOOKGATE_ENCRYPTION_KEY} # to make one: openssl rand -hex 32

@@ -1,13 +1,19 @@
-/* A record's value is the body's hash, one byte for the status less 200, and the memo. */
+/*
+ * A record's value is the body's hash, one byte for the status less 200, and the memo. A reply may
+ * echo a URL that is a secret, so it is sealed, by a key that only the same request makes again.
+ * That needs no encryption_key, and leaves nothing to rewrite when one is set or changed.
+ */
 #include "api/idempotency.h"
 
 #include "base/buffer.h"
+#include "base/cipher.h"
 #include "base/clock.h"
 #include "base/id.h"
 
 #include <string.h>
 
 enum { LIFETIME = HG_DAY, STATUS_AT = sizeof(struct hg_id), MEMO_AT = STATUS_AT + 1 };
+enum { SEALED = 0x80 }; /* in the status byte */
 
 void hg_idempotency_start(struct hg_idempotency *idempotency, const struct hg_exchange *exchange,
                           const char *caller)
@@ -26,8 +32,36 @@ void hg_idempotency_start(struct hg_idempotency *idempotency, const struct hg_ex
         {header, strlen(header)},
     };
     idempotency->asked = true;
+    idempotency->header = header;
+    idempotency->body = exchange->body;
     idempotency->key = hg_id_hash(parts, HG_COUNT(parts));
     idempotency->body_hash = hg_id_hash(&exchange->body, 1);
+}
+
+static struct hg_cipher *new_cipher(const struct hg_idempotency *idempotency)
+{
+    return hg_cipher_new(hg_cipher_derive(idempotency->header, idempotency->body));
+}
+
+static struct hg_bytes seal(const struct hg_idempotency *idempotency, struct hg_bytes reply,
+                            struct hg_arena *arena)
+{
+    struct hg_cipher *cipher = new_cipher(idempotency);
+    void *sealed = hg_arena_allocate(arena, reply.size + HG_CIPHER_OVERHEAD);
+
+    hg_cipher_seal(cipher, "reply", reply, sealed);
+    hg_cipher_free(cipher);
+    return (struct hg_bytes){sealed, reply.size + HG_CIPHER_OVERHEAD};
+}
+
+static struct hg_bytes unseal(const struct hg_idempotency *idempotency, struct hg_bytes sealed,
+                              struct hg_arena *arena)
+{
+    struct hg_cipher *cipher = new_cipher(idempotency);
+    struct hg_bytes reply = hg_cipher_open(cipher, "reply", sealed, arena);
+
+    hg_cipher_free(cipher);
+    return reply;
 }
 
 void hg_idempotency_claim(const struct hg_idempotency *idempotency, int status,
@@ -36,11 +70,13 @@ void hg_idempotency_claim(const struct hg_idempotency *idempotency, int status,
     if (!idempotency->asked)
         return;
 
-    struct hg_bytes memo = idempotency->memo.data ? idempotency->memo : reply;
+    bool sealed = !idempotency->memo.data;
+    struct hg_bytes memo =
+        sealed ? seal(idempotency, reply, &write->shared.arena) : idempotency->memo;
     struct hg_buffer value = {0};
 
     hg_buffer_add(&value, &idempotency->body_hash, sizeof idempotency->body_hash);
-    hg_buffer_add(&value, &(uint8_t){(uint8_t)(status - 200)}, 1);
+    hg_buffer_add(&value, &(uint8_t){(uint8_t)((status - 200) | (sealed ? SEALED : 0))}, 1);
     hg_buffer_add(&value, memo.data, memo.size);
 
     struct hg_key key = {
@@ -57,8 +93,12 @@ bool hg_idempotency_recall(struct hg_idempotency *idempotency, struct hg_arena *
     if (record->value.size < MEMO_AT || memcmp(value, &idempotency->body_hash, STATUS_AT) != 0)
         return hg_refuse(refusal, 409, "conflict",
                          "this idempotency-key has been used with another body");
-    idempotency->status = 200 + value[STATUS_AT];
+
+    struct hg_bytes memo = {value + MEMO_AT, record->value.size - MEMO_AT};
+
+    idempotency->status = 200 + (value[STATUS_AT] & ~SEALED);
     idempotency->memo =
-        hg_arena_bytes(arena, (struct hg_bytes){value + MEMO_AT, record->value.size - MEMO_AT});
-    return true;
+        value[STATUS_AT] & SEALED ? unseal(idempotency, memo, arena) : hg_arena_bytes(arena, memo);
+    return idempotency->memo.data ||
+           hg_refuse(refusal, 409, "conflict", "this idempotency-key's stored reply is damaged");
 }

@@ -11,6 +11,8 @@
 
 struct hg_idempotency {
     bool asked;
+    const char *header;
+    struct hg_bytes body;
     struct hg_id key;       /* of the caller, the path and the header */
     struct hg_id body_hash; /* of the request */
 

@@ -113,7 +113,8 @@ static bool run(struct gateway *gateway, struct hg_error *error)
     hg_log(HG_LOG_INFO, "hookgate " PACKAGE_VERSION " is ready on %s",
            hg_server_url(gateway->api->server));
     event_base_dispatch(loop);
-    return true;
+    return !hg_store_is_locked_out(gateway->store) ||
+           hg_fail(error, "stopped, because it can no longer decrypt the catalogue");
 }
 
 static void close_gateway(struct gateway *gateway)

@@ -48,6 +48,11 @@ static const char *check_token(const struct hg_value *value)
     return *value->text ? NULL : "is empty";
 }
 
+static const char *check_encryption_key(const struct hg_value *value)
+{
+    return strlen(value->text) < 32 ? "is shorter than 32 characters" : NULL;
+}
+
 static const char *check_file(const struct hg_value *value)
 {
     struct stat status;
@@ -99,6 +104,7 @@ static const struct hg_setting top[] = {
     {ONE("egress.connection_age", DURATION), TOP(egress.connection_age_ms), DEFAULT("2m"),
      RANGE(1, HG_DAY)},
     {SECTION("queue"), TOP(queue.node)},
+    {LIST("encryption_key", TEXT), TOP(encryption_keys), SECRET, .check = check_encryption_key},
     {LIST("plugin_dirs", PATH), TOP(plugin_dirs)},
     {ONE("log.level", CHOICE), TOP(log_level), DEFAULT("info"), AMONG(log_levels)},
     {SECTION("profiles"), TOP(profiles_node)},

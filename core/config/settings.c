@@ -109,7 +109,8 @@ static void suggest_secret(const struct hg_node *written, struct hg_error *error
 static bool is_skipped(const struct loading *loading, const char *name)
 {
     return loading->profiles_only &&
-           (hg_text_after(name, "api.") || hg_text_after(name, "egress."));
+           (hg_text_after(name, "api.") || hg_text_after(name, "egress.") ||
+            strcmp(name, "encryption_key") == 0);
 }
 
 static bool read_schema(struct loading *loading, const struct hg_node *mapping,

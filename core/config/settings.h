@@ -56,7 +56,7 @@ struct hg_profile_settings {
     int64_t concurrency;
     bool breaker;
     int64_t breaker_wait_ms;
-    int64_t disable_after_ms; /* or HG_NEVER */
+    int64_t disable_after_ms;                           /* or HG_NEVER */
     int64_t payload_retention_ms, history_retention_ms; /* HG_NEVER: for ever */
 };
 
@@ -64,6 +64,7 @@ struct hg_settings {
     struct hg_api_settings api;
     struct hg_egress_settings egress;
     struct hg_plugin_settings queue;
+    struct hg_texts encryption_keys;
     struct hg_texts plugin_dirs;
     enum hg_log_level log_level;
     const struct hg_profile_settings *profiles;

@@ -37,6 +37,7 @@ struct hg_store *hg_store_open(const struct hg_plugins *plugins, struct hg_error
     struct hg_store *store = hg_allocate(sizeof *store);
 
     hg_writer_prepare(&store->writer);
+    store->writer.keyring = hg_keyring_new(plugins->settings->encryption_keys);
     store->reader = (struct hg_worker){.name = "reader", .serve = hg_worker_serve};
     store->upkeep =
         (struct hg_worker){.name = "upkeep", .serve = hg_worker_serve, .chore = maintain};
@@ -58,9 +59,7 @@ bool hg_store_read_catalog(struct hg_store *store, const struct hg_record_reader
                            struct hg_error *error)
 {
     store->writer.records = *records;
-    return hg_writer_read_records(&store->writer) ||
-           hg_fail(error, "cannot read the catalogue: %s",
-                   hg_session_error(store->writer.worker.session));
+    return hg_writer_load(&store->writer, error);
 }
 
 bool hg_store_start(struct hg_store *store, const struct hg_observer *observer,
@@ -87,6 +86,7 @@ void hg_store_close(struct hg_store *store)
         hg_worker_close(store->workers[role]);
     if (store->queue)
         hg_queue_close(store->queue);
+    hg_keyring_free(store->writer.keyring);
     free(store);
 }
 
@@ -101,6 +101,11 @@ bool hg_store_is_failing(const struct hg_store *store)
     int64_t failed_at = store->writer.failed_at;
 
     return failed_at != 0 && hg_clock_monotonic() - failed_at < FAILURE_MEMORY;
+}
+
+bool hg_store_is_locked_out(const struct hg_store *store)
+{
+    return store->writer.locked_out;
 }
 
 HG_LOOP_CALLBACK(depart)

@@ -29,6 +29,9 @@ const struct hg_queue *hg_store_queue(const struct hg_store *store);
 /* Whether a commit has just failed. Any thread may ask. */
 bool hg_store_is_failing(const struct hg_store *store);
 
+/* Whether it met records that its keys do not open. It has then sent this process SIGTERM. */
+bool hg_store_is_locked_out(const struct hg_store *store);
+
 struct hg_link *hg_link_open(struct hg_store *store, struct event_base *loop,
                              struct hg_error *error);
 void hg_link_close(struct hg_link *link);

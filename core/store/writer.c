@@ -9,6 +9,11 @@
 #include "store/writer.h"
 
 #include "base/clock.h"
+#include "base/log.h"
+#include "store/sealing.h"
+
+#include <signal.h>
+#include <unistd.h>
 
 enum {
     COMMIT_GROUPS = 4096,
@@ -36,24 +41,57 @@ struct doubt {
     const struct hg_observer *observer;
 };
 
-bool hg_writer_read_records(struct hg_writer *writer)
+static void tell_records(struct hg_writer *writer, const struct hg_task *task)
+{
+    if (task->call.catalog_version == writer->catalog_version)
+        return;
+    writer->catalog_version = task->call.catalog_version;
+    writer->records.changed(writer->records.context, &task->rows, writer->catalog_version);
+}
+
+bool hg_writer_load(struct hg_writer *writer, struct hg_error *error)
+{
+    struct hg_task task = {0};
+    bool loaded = hg_sealing_settle(writer->keyring, writer->worker.session, &task, error);
+
+    if (loaded)
+        tell_records(writer, &task);
+    hg_rows_clear(&task.rows);
+    return loaded;
+}
+
+/* A node that can no longer read the catalogue must not sit on its slots, so it stops. */
+static bool open_records(struct hg_writer *writer, struct hg_rows *records)
+{
+    struct hg_error error = {0};
+
+    if (hg_sealing_open(writer->keyring, records, &error))
+        return true;
+    if (!atomic_exchange(&writer->locked_out, true)) {
+        hg_log(HG_LOG_ERROR, "%s", error.text);
+        kill(getpid(), SIGTERM);
+    }
+    hg_error_clear(&error);
+    return false;
+}
+
+static bool read_changes(struct hg_writer *writer)
 {
     struct hg_task task = {0};
 
     hg_task_begin(&task);
     bool read =
-        hg_session_read_records(writer->worker.session, &task.call, writer->catalog_version);
-    if (read && task.call.catalog_version != writer->catalog_version) {
-        writer->catalog_version = task.call.catalog_version;
-        writer->records.changed(writer->records.context, &task.rows, writer->catalog_version);
-    }
+        hg_session_read_records(writer->worker.session, &task.call, writer->catalog_version) &&
+        open_records(writer, &task.rows);
+    if (read)
+        tell_records(writer, &task);
     hg_rows_clear(&task.rows);
     return read;
 }
 
 static bool follow_catalog(struct hg_writer *writer, const struct hg_call *call)
 {
-    return call->catalog_version <= writer->catalog_version || hg_writer_read_records(writer);
+    return call->catalog_version <= writer->catalog_version || read_changes(writer);
 }
 
 static void flush(struct outbox *outbox)
@@ -132,8 +170,8 @@ static void commit(struct hg_writer *writer, struct batch *batch)
     struct hg_task *task = &batch->task;
 
     hg_task_begin(task);
-    task->succeeded =
-        hg_session_commit(writer->worker.session, &task->call, batch->groups, batch->count);
+    task->succeeded = hg_sealing_commit(writer->keyring, writer->worker.session, &task->call,
+                                        batch->groups, batch->count);
     writer->failed_at = task->succeeded ? 0 : hg_clock_monotonic();
 
     /* The commit stands even if the catalogue cannot be read now: the next call will try again. */

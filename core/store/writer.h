@@ -2,6 +2,7 @@
 #ifndef HG_STORE_WRITER_H
 #define HG_STORE_WRITER_H
 
+#include "store/keyring.h"
 #include "store/observer.h"
 #include "store/worker.h"
 
@@ -9,13 +10,15 @@ struct hg_writer {
     struct hg_worker worker;
     struct hg_observer observer;
     struct hg_record_reader records;
+    struct hg_keyring *keyring;
+    _Atomic bool locked_out;
     int64_t catalog_version;   /* the last that `records` was told of */
     _Atomic int64_t failed_at; /* the monotonic time of the last commit, if it failed; else 0 */
 };
 
 void hg_writer_prepare(struct hg_writer *writer);
 
-/* Tells `records` of all that has changed. Only for the writer's thread, or before it starts. */
-bool hg_writer_read_records(struct hg_writer *writer);
+/* Tells `records` of the whole catalogue, before the thread starts. */
+bool hg_writer_load(struct hg_writer *writer, struct hg_error *error);
 
 #endif
