@@ -111,13 +111,7 @@ HG_LOOP_CALLBACK(begin_scan)
 
 static bool run_poll(struct hg_task *task, struct hg_session *session)
 {
-    struct hg_news *news = &HG_CONTAINER(task, struct hg_survey, poll)->news;
-    int64_t asked = hg_clock_monotonic();
-
-    if (!hg_session_poll(session, &task->call, news))
-        return false;
-    hg_clock_follow(news->clock_ms, asked, hg_clock_monotonic());
-    return true;
+    return hg_task_poll(task, session, &HG_CONTAINER(task, struct hg_survey, poll)->news);
 }
 
 static void on_polled(struct hg_task *task)

@@ -62,10 +62,25 @@ bool hg_store_read_catalog(struct hg_store *store, const struct hg_record_reader
     return hg_writer_load(&store->writer, error);
 }
 
+/* Before this node stamps a message or sweeps one, since its own clock may be far out. */
+static bool set_clock(struct hg_store *store, struct hg_error *error)
+{
+    struct hg_session *session = store->writer.worker.session;
+    struct hg_task task = {0};
+    struct hg_news news;
+
+    hg_task_begin(&task);
+    bool polled = hg_task_poll(&task, session, &news);
+    hg_rows_clear(&task.rows);
+    return polled || hg_fail(error, "cannot read the queue's clock: %s", hg_session_error(session));
+}
+
 bool hg_store_start(struct hg_store *store, const struct hg_observer *observer,
                     struct hg_error *error)
 {
     store->writer.observer = *observer;
+    if (hg_queue_is_shared(store->queue) && !set_clock(store, error))
+        return false;
     for (size_t role = 0; role < ROLES; role++)
         if (!hg_worker_start(store->workers[role], error))
             return false;

@@ -30,3 +30,13 @@ void hg_task_run(struct hg_task *task, struct hg_session *session)
     if (!task->succeeded)
         hg_rows_clear(&task->rows);
 }
+
+bool hg_task_poll(struct hg_task *task, struct hg_session *session, struct hg_news *news)
+{
+    int64_t asked = hg_clock_monotonic();
+
+    if (!hg_session_poll(session, &task->call, news))
+        return false;
+    hg_clock_follow(news->clock_ms, asked, hg_clock_monotonic());
+    return true;
+}

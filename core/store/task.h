@@ -35,4 +35,7 @@ bool hg_task_is_overdue(const struct hg_task *task);
 /* Runs it on this thread, unless it is overdue, and sets `succeeded`. */
 void hg_task_run(struct hg_task *task, struct hg_session *session);
 
+/* Polls a shared queue, and sets this node's clock by the queue's. */
+bool hg_task_poll(struct hg_task *task, struct hg_session *session, struct hg_news *news);
+
 #endif

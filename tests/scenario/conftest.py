@@ -5,10 +5,11 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("api", "gateway", "postgres", "program")
+pytest.register_assert_rewrite("api", "gateway", "nodes", "postgres", "program")
 
 from certificates import Authority  # noqa: E402
 from gateway import Gateway  # noqa: E402
+from nodes import Nodes  # noqa: E402
 from postgres import HASTY, Postgres  # noqa: E402
 from program import Install  # noqa: E402
 from receiver import Receiver  # noqa: E402
@@ -28,6 +29,7 @@ def pytest_addoption(parser):
         default=HERE / "json-texts.jsonl",
         help='lines of {"name", "expect": "accept" or "reject", "text" or "base64"}',
     )
+    parser.addoption("--full-size", action="store_true", help="for the tests marked `sized`")
 
 
 def pytest_collection_modifyitems(items):
@@ -136,6 +138,17 @@ def serve(install, authority, resolver, tmp_path):
 def api(serve, queue):
     """The API of a gateway with the standard profile, on each queue in turn."""
     return serve(queue).api
+
+
+@pytest.fixture
+def nodes(serve, postgres, database):
+    return Nodes(serve, postgres, database)
+
+
+@pytest.fixture
+def size(pytestconfig):
+    """size(quick, full) chooses, for a test that is marked `sized`."""
+    return lambda quick, full: full if pytestconfig.getoption("full_size") else quick
 
 
 @pytest.fixture

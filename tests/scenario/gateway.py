@@ -38,7 +38,11 @@ class Gateway:
 
     def start(self):
         """After stop() or kill() too: `api` and its applications then follow the new port."""
-        self.process = self.launch()
+        self.adopt(self.launch())
+
+    def adopt(self, process):
+        """Waits for what launch() returned to be ready."""
+        self.process = process
         self.api.url = self.process.says(r"ready on (\S+)\n")[1]
 
     def stop(self):

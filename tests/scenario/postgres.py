@@ -148,10 +148,23 @@ class Postgres(_Server):
 
     def sql(self, database, text, role=ROLE):
         """Returns what it printed: a line for each row, with | between columns."""
-        command = [_find("psql"), "-XqAt", "-v", "ON_ERROR_STOP=1", self.url(database, role)]
+        command = self._psql(database, role)
         done = subprocess.run(command, input=text, capture_output=True, text=True, check=False)
         assert done.returncode == 0, done.stderr
         return done.stdout.strip()
+
+    @contextlib.contextmanager
+    def transaction(self, database, query):
+        """Runs a query of one row in a transaction that lasts as long as the block. Gives the row."""
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        with subprocess.Popen(self._psql(database, ROLE), **pipes) as psql:
+            print(f"BEGIN ISOLATION LEVEL REPEATABLE READ; {query};", file=psql.stdin, flush=True)
+            yield psql.stdout.readline().strip()
+            psql.communicate("COMMIT")
+        assert psql.returncode == 0
+
+    def _psql(self, database, role):
+        return [_find("psql"), "-XqAt", "-v", "ON_ERROR_STOP=1", self.url(database, role)]
 
     def new_database(self, pgmq=None, alone=False):
         """

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import secrets
+import shlex
 import signal
 import subprocess
 import tempfile
@@ -98,6 +99,12 @@ class Process:
 
     def memory(self, field="VmRSS"):
         return memory_of(self.pid, field)
+
+
+def compile_library(source, path, *options):
+    compiler = [*shlex.split(os.environ.get("CC", "cc")), "-shared", "-fPIC", "-x", "c", "-"]
+    subprocess.run([*compiler, *options, "-o", path], input=source, text=True, check=True)
+    return path
 
 
 def memory_of(pid, field):

@@ -1,13 +1,11 @@
 """`hookgate check`, and how a wrong configuration stops a start."""
 
-import os
 import re
-import shlex
-import subprocess
 
 import pytest
 
 from gateway import FILES
+from program import compile_library
 
 # Each: an overlay of hookgate.yaml, the line that is wrong, and words that give the cause.
 WRONG = {
@@ -71,10 +69,8 @@ def test_a_wrong_file_is_refused_with_its_line_and_the_cause(refusal, install, t
 @pytest.mark.parametrize("version", ["2.0", "0.0", "1.999"])
 def test_a_plugin_of_another_abi_is_refused_with_both_versions(refusal, install, tmp_path, version):
     major, minor = version.split(".")
-    compiler = [*shlex.split(os.environ.get("CC", "cc")), "-shared", "-fPIC", "-x", "c", "-"]
     options = [f"-I{install.prefix}/include", f"-DMAJOR={major}", f"-DMINOR={minor}"]
-    command = [*compiler, *options, "-o", tmp_path / "other.so"]
-    subprocess.run(command, input=PLUGIN_OF_ANOTHER_ABI, text=True, check=True)
+    compile_library(PLUGIN_OF_ANOTHER_ABI, tmp_path / "other.so", *options)
     overlay = tmp_path / "overlay.yaml"
     overlay.write_text("queue:\n  plugin: ./other.so\n")
     said = refusal("hookgate", overlay)
