@@ -68,6 +68,9 @@ include tests/unit/config.am
 include tests/unit/core.am
 include tests/unit/net.am
 include tests/unit/queue.am
+if HAVE_PQ
+include tests/unit/postgres.am
+endif
 include tests/unit/queue-file.am
 endif
 include tests/tests.am

@@ -15,6 +15,7 @@ from pathlib import Path
 import senders
 import sink
 from certificates import Authority
+from outbox import OutboxProducer
 from program import Install
 from workload import Producer, Workload
 
@@ -26,6 +27,7 @@ class Row:
     sender: Callable
     events: int  # in a run: enough to last some seconds
     workload: Workload = MAIN
+    producer: type = Producer
     prefilled: bool = False
     by_default: bool = True
 
@@ -33,17 +35,21 @@ class Row:
 ROWS = {
     "relay": Row(senders.relay, 300_000),
     "bullmq": Row(senders.bullmq, 40_000),
-    "pgmq": Row(senders.on_postgres("pgmq"), 30_000, by_default=False),
-    "graphile": Row(senders.on_postgres("graphile"), 10_000, by_default=False),
+    "pgmq": Row(senders.pgmq, 30_000),
+    "graphile": Row(senders.graphile, 10_000, by_default=False),
     "memory": Row(senders.memory, 200_000),
     "memory-prefilled": Row(senders.memory, 200_000, prefilled=True),
     "file": Row(senders.file, 200_000),
     "file-prefilled": Row(senders.file, 200_000, prefilled=True),
+    "postgres": Row(senders.postgres, 100_000),
+    "postgres-prefilled": Row(senders.postgres, 100_000, prefilled=True, by_default=False),
+    "outbox": Row(senders.postgres, 50_000, producer=OutboxProducer),
 }
 
 COLUMNS = {
     "rate": "deliveries/s",
     "cpu": "CPU µs each",
+    "store_cpu": "the store's",
     "memory": "peak MiB",
     "p50": "p50 ms",
     "p99": "p99 ms",
@@ -72,7 +78,7 @@ class Bench:
         for runs_in_it in sittings:
             with contextlib.ExitStack() as stack:
                 sender = stack.enter_context(row.sender(self, self._folder(stack)))
-                producer = Producer(self, sender, row.workload)
+                producer = row.producer(self, sender, row.workload)
                 producer.publish(max(before, events // 10, 2))
                 results += [producer.publish(events) for _ in range(runs_in_it)]
         return results
@@ -88,8 +94,6 @@ def parse_options():
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--events", type=int, help="in each run (default: the row's own)")
     parser.add_argument("--prefill", type=int, default=1_000_000, help="messages stored first")
-    parser.add_argument("--postgres", metavar="URL", help="a local database, with pgmq for its row")
-    parser.add_argument("--postgres-pid", type=int, metavar="PID", help="its postmaster")
     options = parser.parse_args()
     for name in set(options.rows) - ROWS.keys():
         parser.error(f"there is no row {name}; there are {', '.join(ROWS)}")
@@ -97,7 +101,7 @@ def parse_options():
 
 
 def print_line(name, cells):
-    print(f"{name:<18}" + "".join(f"{cell:>14}" for cell in cells), flush=True)
+    print(f"{name:<19}" + "".join(f"{cell:>14}" for cell in cells), flush=True)
 
 
 def main():

@@ -13,6 +13,7 @@ from pathlib import Path
 import servers
 from api import Api
 from gateway import Gateway
+from postgres import Postgres
 from resolver import Resolver
 
 RELAY = """
@@ -35,8 +36,9 @@ server {{
 @dataclass
 class Sender:
     api: Api
-    pids: list[int]  # its own and its store's
+    pids: list[int]  # its own, and then its store's
     relays: bool = False  # it has no applications, and signs nothing
+    database: str | None = None  # the URL of its Postgres
 
 
 def hookgate(queue):
@@ -96,11 +98,33 @@ def bullmq(bench, folder):
             yield sender
 
 
-def on_postgres(kind):
+@contextlib.contextmanager
+def _database(**options):
+    """
+    Gives a server with stock settings, and a database on it. Not in the bench's folder, which the
+    server's user may be unable to reach, nor in /tmp, which may be in memory.
+    """
+    with contextlib.closing(Postgres(under="/var/tmp")) as server:
+        yield server, server.new_database(**options)
+
+
+@contextlib.contextmanager
+def postgres(bench, folder):
+    with _database() as (server, name), hookgate(lambda _: server.queue(name))(bench, folder) as it:
+        yield Sender(it.api, [*it.pids, server.pid], database=server.url(name))
+
+
+def _node_on_postgres(kind, **options):
+    @contextlib.contextmanager
     def start(bench, folder):
-        url, pid = bench.options.postgres, bench.options.postgres_pid
-        if not (url and pid):
-            raise SystemExit(f"the row {kind} needs --postgres and --postgres-pid")
-        return _node(bench, folder, kind, url, pid)
+        with (
+            _database(**options) as (server, name),
+            _node(bench, folder, kind, server.url(name), server.pid) as sender,
+        ):
+            yield sender
 
     return start
+
+
+pgmq = _node_on_postgres("pgmq", pgmq="webhook_delivery")
+graphile = _node_on_postgres("graphile")

@@ -1,8 +1,8 @@
 """
 A Postgres server of the tests' own, and PgBouncer, from the distribution's packages.
 
-As a program, `postgres.py COMMAND...` runs a command beside a new server, and tells it in
-TEST_POSTGRES, TEST_PGBOUNCER and TEST_PGMQ_SQL how to connect and where pgmq's install script is.
+As a program, `postgres.py [--pgmq] PROGRAM...` runs programs beside new servers. TEST_POSTGRES and
+TEST_PGBOUNCER tell them how to connect, and with --pgmq, TEST_PGMQ_SQL names its install script.
 """
 
 import contextlib
@@ -28,7 +28,7 @@ PGMQ_VERSION = "0.33.7"
 HASTY = {"fsync": "off", "wal_level": "minimal", "max_wal_senders": 0, "shared_buffers": "32MB"}
 
 
-def _find(program):
+def find_program(program):
     """Debian keeps the server's programs, and PgBouncer, off a user's PATH."""
     versions = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
     folders = [os.environ.get("POSTGRES_BIN", ""), *map(str, versions), os.environ["PATH"]]
@@ -62,8 +62,8 @@ def pgmq_sql():
 class _Server:
     """A child with a folder, a log and a loopback port of its own."""
 
-    def __init__(self):
-        self.folder = Path(tempfile.mkdtemp(prefix="hookgate-postgres-"))
+    def __init__(self, under=None):
+        self.folder = Path(tempfile.mkdtemp(prefix="hookgate-postgres-", dir=under))
         if account := _account():
             os.chown(self.folder, account["user"], account["group"])
         self.port = _free_port()
@@ -77,6 +77,10 @@ class _Server:
         return {"queue": {"plugin": "postgres", "url": self.url(database)}}
 
     @property
+    def pid(self):
+        return self._child.pid
+
+    @property
     def log(self):
         return (self.folder / "log").read_text(errors="replace")
 
@@ -87,7 +91,7 @@ class _Server:
     def _serve(self, *command):
         def ready():
             assert self._child.poll() is None, self.log
-            probe = [_find("pg_isready"), "-q", "-d", self.url("postgres")]
+            probe = [find_program("pg_isready"), "-q", "-d", self.url("postgres")]
             return subprocess.run(probe, check=False).returncode == 0
 
         self._child = self._spawn(*command)
@@ -107,8 +111,8 @@ class _Server:
 class Postgres(_Server):
     """Running once it is made. Its time zone is not UTC."""
 
-    def __init__(self, **settings):
-        super().__init__()
+    def __init__(self, under=None, **settings):
+        super().__init__(under)
         self._numbers = itertools.count(1)
         self._settings = {
             "listen_addresses": "127.0.0.1",
@@ -121,7 +125,7 @@ class Postgres(_Server):
             undo.callback(self.close)
             (self.folder / "password").write_text(PASSWORD)
             initdb = self._spawn(
-                *(_find("initdb"), "-D", "data", "-U", "postgres", "--pwfile=password"),
+                *(find_program("initdb"), "-D", "data", "-U", "postgres", "--pwfile=password"),
                 *("--auth=scram-sha-256", "--encoding=UTF8", "--no-locale", "--no-sync"),
             )
             assert initdb.wait() == 0, self.log
@@ -133,7 +137,7 @@ class Postgres(_Server):
 
     def start(self):
         options = [f"--{name}={value}" for name, value in self._settings.items()]
-        self._serve(_find("postgres"), "-D", "data", *options)
+        self._serve(find_program("postgres"), "-D", "data", *options)
 
     def stop(self):
         self._end(signal.SIGINT)
@@ -155,7 +159,7 @@ class Postgres(_Server):
 
     @contextlib.contextmanager
     def transaction(self, database, query):
-        """Runs a query of one row in a transaction that lasts as long as the block. Gives the row."""
+        """Gives the one row of a query, whose transaction lasts as long as the block."""
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         with subprocess.Popen(self._psql(database, ROLE), **pipes) as psql:
             print(f"BEGIN ISOLATION LEVEL REPEATABLE READ; {query};", file=psql.stdin, flush=True)
@@ -164,7 +168,7 @@ class Postgres(_Server):
         assert psql.returncode == 0
 
     def _psql(self, database, role):
-        return [_find("psql"), "-XqAt", "-v", "ON_ERROR_STOP=1", self.url(database, role)]
+        return [find_program("psql"), "-XqAt", "-v", "ON_ERROR_STOP=1", self.url(database, role)]
 
     def new_database(self, pgmq=None, alone=False):
         """
@@ -199,20 +203,19 @@ pool_mode = transaction
 server_round_robin = 1
 server_login_retry = 1
 """)
-        self._serve(_find("pgbouncer"), "pgbouncer.ini")
+        self._serve(find_program("pgbouncer"), "pgbouncer.ini")
 
 
-def main(command):
+def main(programs):
+    environment = dict(os.environ)
+    if programs[0] == "--pgmq":
+        environment["TEST_PGMQ_SQL"], programs = str(pgmq_sql()), programs[1:]
     with (
         contextlib.closing(Postgres(**HASTY)) as postgres,
         contextlib.closing(PgBouncer(postgres)) as pool,
     ):
-        environment = {
-            "TEST_POSTGRES": postgres.url(""),
-            "TEST_PGBOUNCER": pool.url(""),
-            "TEST_PGMQ_SQL": str(pgmq_sql()),
-        }
-        return subprocess.run(command, env=os.environ | environment, check=False).returncode
+        environment |= {"TEST_POSTGRES": postgres.url(""), "TEST_PGBOUNCER": pool.url("")}
+        return sum(subprocess.call([program], env=environment) != 0 for program in programs)
 
 
 if __name__ == "__main__":
