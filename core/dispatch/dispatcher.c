@@ -25,9 +25,9 @@ enum {
  */
 static void give_turns(struct hg_dispatcher *dispatcher)
 {
-    for (struct hg_seat *seat;
-         dispatcher->starts < STARTS_A_TURN && !hg_client_is_connecting(dispatcher->client) &&
-         (seat = hg_budget_next(&dispatcher->sockets));) {
+    for (struct hg_seat *seat; dispatcher->starts < STARTS_A_TURN &&
+                               !hg_client_is_connecting(dispatcher->client) &&
+                               (seat = hg_budget_next(&dispatcher->sockets));) {
         struct hg_lane *lane = HG_CONTAINER(seat, struct hg_lane, send_seat);
 
         if (hg_flow_wants(lane, hg_clock_now()).socket == seat->party) {

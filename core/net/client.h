@@ -48,7 +48,7 @@ void hg_client_close(struct hg_client *client);
 
 void hg_client_post(struct hg_client *client, const struct hg_post *post);
 
-/* Whether POSTs wait for their turn to begin a handshake. That takes our time, and nobody else's. */
+/* Whether POSTs wait to begin a handshake. They wait for this loop alone, never for a receiver. */
 bool hg_client_is_connecting(const struct hg_client *client);
 
 #endif

@@ -1,12 +1,14 @@
 /*
- * Payloads and responses have tables to themselves, so erasing them frees whole pages, which SQLite
- * zeroes and uses again. An expired message that still has a job is taken out of the sweep's index,
- * so that a backlog is looked at once; it comes back when a job of its own is finished.
+ * Payloads and responses have tables to themselves, and SQLite zeroes what they give up; see
+ * reclaim.c for why their rows outlast their content. An expired message that still has a job is
+ * taken out of the sweep's index, so that a backlog is looked at once; it comes back when a job of
+ * its own is finished.
  */
 #include "queue-file/erase.h"
 
 #include "queue-file/filing.h"
 #include "queue-file/keys.h"
+#include "queue-file/reclaim.h"
 #include "queue-file/rows.h"
 
 #include <sys/param.h>
@@ -17,8 +19,8 @@
 static void erase_responses(struct hg_sql *sql, int64_t sequence, const struct hg_id *attempt)
 {
     HG_RUN(sql,
-           "DELETE FROM responses WHERE attempt IN (SELECT number FROM attempts" CHOSEN_ATTEMPTS
-           ")",
+           "UPDATE OR FAIL responses SET content = NULL"
+           " WHERE attempt IN (SELECT number FROM attempts" CHOSEN_ATTEMPTS ")",
            HG_INTEGER(sequence), HG_ID(attempt));
     HG_RUN(sql, "UPDATE OR FAIL attempts SET has_response = 0" CHOSEN_ATTEMPTS,
            HG_INTEGER(sequence), HG_ID(attempt));
@@ -26,7 +28,8 @@ static void erase_responses(struct hg_sql *sql, int64_t sequence, const struct h
 
 static void erase_content(struct hg_sql *sql, int64_t sequence)
 {
-    HG_RUN(sql, "DELETE FROM payloads WHERE sequence = ?", HG_INTEGER(sequence));
+    HG_RUN(sql, "UPDATE OR FAIL payloads SET content = NULL WHERE sequence = ?",
+           HG_INTEGER(sequence));
     erase_responses(sql, sequence, NULL);
 }
 
@@ -101,14 +104,16 @@ static bool sweep_message(struct hg_file_session *session)
     return true;
 }
 
-bool hg_file_sweep(void *session, struct hg_call *call, size_t limit, bool *more)
+bool hg_file_sweep(void *opaque, struct hg_call *call, size_t limit, bool *more)
 {
+    struct hg_file_session *session = opaque;
     size_t swept = 0;
 
     hg_file_begin_write(session, call);
     while (swept < limit && sweep_message(session))
         swept++;
     *more = hg_keys_sweep(session, limit) || swept == limit;
+    *more |= hg_reclaim(&session->sql, limit);
     hg_filing_catch_up(session);
     return hg_file_end(session);
 }

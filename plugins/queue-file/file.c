@@ -31,6 +31,8 @@ static const char *const migrations[] = {
 };
 enum { SCHEMA_VERSION = sizeof migrations / sizeof *migrations };
 
+static const char not_a_database[] = "is not a hookgate queue: it is not an SQLite database";
+
 static bool cannot(struct hg_file *file, const char *action, const char *path)
 {
     file->host->fail(file->host, "path", "cannot %s %s: %s", action, path, strerror(errno));
@@ -83,6 +85,8 @@ static bool make_file(struct hg_file *file)
         return cannot(file, "create", file->path);
     if (stat(file->path, &status) != 0)
         return cannot(file, "open", file->path);
+    if (status.st_size == 1) /* which SQLite takes for empty */
+        return refuse(file, not_a_database);
     return S_ISREG(status.st_mode) || refuse(file, "is not a regular file");
 }
 
@@ -131,7 +135,7 @@ static bool recognize(struct hg_file *file, int64_t *version)
 
     *version = HG_NUMBER(sql, "PRAGMA user_version");
     if (sql->code == SQLITE_NOTADB)
-        return refuse(file, "is not a hookgate queue: it is not an SQLite database");
+        return refuse(file, not_a_database);
     if (sql->code == SQLITE_CORRUPT)
         return refuse(file, "is corrupt: restore it from a backup, or move it away");
     if (!hg_file_report(file, sql))

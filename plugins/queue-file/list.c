@@ -42,9 +42,8 @@ struct hg_listing {
     " m.sequence + 0 BETWEEN :low AND :high AND (:message IS NULL OR m.id = :message)" \
     " AND (:label IS NULL OR has_wanted_labels(m.labels))"
 #define CREATED_MATCHES " m.created_ms >= :since AND m.created_ms < :until"
-#define DELIVERY_MATCHES                                                           \
-    " +d.stream IN chosen AND :statuses >> d.status & 1 AND" MESSAGE_MATCHES " AN" \
-                                                                             "D" CREATED_MATCHES
+#define STATUS_MATCHES " +d.stream IN chosen AND :statuses >> d.status & 1"
+#define DELIVERY_MATCHES STATUS_MATCHES " AND" MESSAGE_MATCHES " AND" CREATED_MATCHES
 
 #define UNFILED_SEQUENCES " sequence BETWEEN max(:low, :filed_sequence + 1) AND :high"
 

@@ -55,8 +55,9 @@ CREATE INDEX messages_by_sweep ON messages (sweep_ms) WHERE sweep_ms < 922337203
 
 CREATE TABLE payloads (
     sequence INTEGER PRIMARY KEY,
-    content  BLOB
+    content  BLOB -- NULL from its erasure until the row is reclaimed
 ) STRICT;
+CREATE INDEX payloads_erased ON payloads (sequence) WHERE content IS NULL;
 
 CREATE TABLE deliveries (
     sequence INTEGER,
@@ -98,8 +99,9 @@ CREATE TABLE attempts (
 
 CREATE TABLE responses (
     attempt INTEGER PRIMARY KEY,
-    content BLOB
+    content BLOB -- likewise
 ) STRICT;
+CREATE INDEX responses_erased ON responses (attempt) WHERE content IS NULL;
 
 CREATE TABLE records (
     scope    TEXT,
