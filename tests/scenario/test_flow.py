@@ -8,8 +8,6 @@ import itertools
 import threading
 import time
 
-import pytest
-
 import wait
 from api import unix_time
 from gateway import delays
