@@ -21,6 +21,8 @@ hg_handler hg_deliveries_of_endpoint, hg_deliveries_of_message, hg_deliveries_re
 
 hg_handler hg_attempts_list, hg_attempts_get;
 
+hg_handler hg_rejected_list, hg_rejected_get, hg_rejected_retry, hg_rejected_delete;
+
 hg_handler hg_health_get, hg_health_ping;
 
 #endif

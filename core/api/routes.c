@@ -44,6 +44,11 @@ static const struct hg_api_route routes[] = {
     {"GET", MESSAGE "/attempt", hg_attempts_list, 0},
     {"GET", MESSAGE "/attempt/{id}", hg_attempts_get, 0},
 
+    {"GET", "/rejected", hg_rejected_list, 0},
+    {"GET", "/rejected/{id}", hg_rejected_get, 0},
+    {"POST", "/rejected/{id}/retry", hg_rejected_retry, 0},
+    {"DELETE", "/rejected/{id}", hg_rejected_delete, 0},
+
     {"GET", "/health", hg_health_get, HG_ROUTE_PUBLIC},
     {"GET", "/health/ping", hg_health_ping, HG_ROUTE_PUBLIC | HG_ROUTE_OFFLINE},
 };

@@ -4,6 +4,7 @@
 #include "dispatch/attempt.h"
 #include "dispatch/fetch.h"
 #include "dispatch/flow.h"
+#include "dispatch/intake.h"
 #include "dispatch/lane.h"
 #include "dispatch/result.h"
 #include "dispatch/survey.h"
@@ -155,6 +156,7 @@ struct hg_dispatcher *hg_dispatcher_open(struct hg_view *view, size_t max_socket
     dispatcher->second_scan = hg_loop_timer(view->loop, scan_again, dispatcher);
     dispatcher->slots = hg_slots_open(view, on_slots, dispatcher);
     dispatcher->survey = hg_survey_open(dispatcher);
+    dispatcher->intake = hg_intake_open(dispatcher);
     dispatcher->fetcher = hg_fetcher_open(dispatcher);
     dispatcher->results = hg_results_open(dispatcher);
     hg_budget_start(&dispatcher->sockets, max_sockets / 2);
@@ -221,6 +223,7 @@ void hg_dispatcher_close(struct hg_dispatcher *dispatcher)
         hg_lane_free(dispatcher->lanes);
     hg_results_close(dispatcher->results);
     hg_fetcher_close(dispatcher->fetcher);
+    hg_intake_close(dispatcher->intake);
     hg_survey_close(dispatcher->survey);
     hg_slots_close(dispatcher->slots);
     hg_client_close(dispatcher->client);

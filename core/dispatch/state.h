@@ -92,6 +92,7 @@ struct hg_dispatcher {
     struct hg_client *client;
     struct hg_slots *slots;
     struct hg_survey *survey;
+    struct hg_intake_loop *intake;
     struct hg_fetcher *fetcher;
     struct hg_results *results;
 

@@ -1,6 +1,7 @@
 #include "dispatch/survey.h"
 
 #include "base/log.h"
+#include "dispatch/intake.h"
 #include "dispatch/lane.h"
 
 enum {
@@ -119,6 +120,8 @@ static void on_polled(struct hg_task *task)
     struct hg_survey *survey = HG_CONTAINER(task, struct hg_survey, poll);
 
     take_lanes(survey, task);
+    if (task->succeeded && survey->news.intake)
+        hg_intake_wake(survey->dispatcher->intake);
 
     /* A poll that failed may have used up news that it never gave. */
     if (!task->succeeded)

@@ -288,10 +288,10 @@ bool hg_session_poll(struct hg_session *session, struct hg_call *call, struct hg
     return finish(session, session->operations->poll(session->state, call, news));
 }
 
-bool hg_session_read_intake(struct hg_session *session, struct hg_call *call, bool rejected,
-                            int64_t after, size_t limit, size_t max_bytes)
+bool hg_session_read_intake(struct hg_session *session, struct hg_call *call,
+                            enum hg_intake_list list, int64_t after, size_t limit, size_t max_bytes)
 {
     call = begin(session, call, INTAKE);
-    return finish(session, session->operations->read_intake(session->state, call, rejected, after,
+    return finish(session, session->operations->read_intake(session->state, call, list, after,
                                                             limit, max_bytes));
 }

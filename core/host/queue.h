@@ -50,7 +50,8 @@ bool hg_session_maintain(struct hg_session *session, struct hg_call *call, int64
 
 bool hg_session_lease(struct hg_session *session, struct hg_call *call, struct hg_leases *leases);
 bool hg_session_poll(struct hg_session *session, struct hg_call *call, struct hg_news *news);
-bool hg_session_read_intake(struct hg_session *session, struct hg_call *call, bool rejected,
-                            int64_t after, size_t limit, size_t max_bytes);
+bool hg_session_read_intake(struct hg_session *session, struct hg_call *call,
+                            enum hg_intake_list list, int64_t after, size_t limit,
+                            size_t max_bytes);
 
 #endif

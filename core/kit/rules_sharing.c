@@ -138,9 +138,9 @@ static void supersedes_unknown_events(struct hg_trial *trial)
 static void expect_events(struct hg_trial *trial, const char *waiting, const char *rejected)
 {
     enum { PLENTY = 1000 };
-    HG_CALL(trial, reader, read_intake, true, 0, PLENTY, SIZE_MAX);
+    HG_CALL(trial, reader, read_intake, HG_INTAKE_REJECTED, 0, PLENTY, SIZE_MAX);
     hg_expect_rows(trial, "reading rejected events", rejected);
-    HG_CALL(trial, writer, read_intake, false, 0, PLENTY, SIZE_MAX);
+    HG_CALL(trial, writer, read_intake, HG_INTAKE_WAITING, 0, PLENTY, SIZE_MAX);
     hg_expect_rows(trial, "reading waiting events", waiting);
 }
 
@@ -165,9 +165,9 @@ static void accepts_events(struct hg_trial *trial)
 {
     int64_t numbers[3];
     produce_events(trial, numbers);
-    HG_CALL(trial, writer, read_intake, false, 0, 2, SIZE_MAX);
+    HG_CALL(trial, writer, read_intake, HG_INTAKE_WAITING, 0, 2, SIZE_MAX);
     hg_expect_number(trial, "the number of events within a limit", (int64_t)trial->emitted, 2);
-    HG_CALL(trial, writer, read_intake, false, 0, 2, 1);
+    HG_CALL(trial, writer, read_intake, HG_INTAKE_WAITING, 0, 2, 1);
     hg_expect_number(trial, "the number of events within a byte", (int64_t)trial->emitted, 1);
 
     struct hg_group *groups[4];
@@ -198,13 +198,15 @@ static void keeps_rejected_events(struct hg_trial *trial)
     HG_CALL(trial, reader, totals, &totals);
     hg_expect_number(trial, "the number rejected", totals.rejected, before.rejected + 2);
 
-    HG_CALL(trial, reader, read_intake, true, numbers[0] - 1, 1, SIZE_MAX);
+    HG_CALL(trial, reader, read_intake, HG_INTAKE_REJECTED, numbers[0] - 1, 1, SIZE_MAX);
     hg_expect_rows(trial, "reading one rejected event", "e1");
     const char *expected = hg_arena_format(&trial->arena, "%s, rejected: it is on trial", waiting);
     HG_EXPECT(trial, hg_text_equal(trial->rows[0].description, expected),
               "a rejected event is %s\nbut should be %s", trial->rows[0].description, expected);
-    HG_CALL(trial, reader, read_intake, true, numbers[0], 1, SIZE_MAX);
+    HG_CALL(trial, reader, read_intake, HG_INTAKE_REJECTED, numbers[0], 1, SIZE_MAX);
     hg_expect_rows(trial, "reading the rejected event after it", "e2");
+    HG_CALL(trial, reader, read_intake, HG_INTAKE_REJECTED_DESCENDING, numbers[1] + 1, 2, SIZE_MAX);
+    hg_expect_rows(trial, "reading rejected events downward", "e2 e1");
 
     hg_expect_commit(trial, "accepting a rejected event",
                      draft_intake(trial, HG_INTAKE_ACCEPT, numbers[0]), HG_GROUP_SUPERSEDED);

@@ -8,9 +8,15 @@
 #include "base/shared.h"
 #include "store/task.h"
 
+/* Writes that must keep their order: once one has failed, the rest fail too. Zero it to begin. */
+struct hg_series {
+    bool broken; /* the writer's own */
+};
+
 struct hg_write {
     struct hg_shared shared;
     struct hg_group group;
+    struct hg_series *series; /* or NULL */
 
     /*
      * Back on the loop that submitted it. The status is 0 if the storage failed, and then the group

@@ -137,6 +137,13 @@ static bool concerns_observer(const struct hg_group *group)
     return group->erasure_count > 0 || (group->job_count > 0 && group->jobs[0]->revision == 0);
 }
 
+static void fail(struct hg_write *write)
+{
+    write->group.status = 0;
+    if (write->series)
+        write->series->broken = true;
+}
+
 static void answer(struct hg_writer *writer, const struct batch *batch)
 {
     struct hg_mailbox *observer = writer->observer.mailbox;
@@ -149,7 +156,7 @@ static void answer(struct hg_writer *writer, const struct batch *batch)
         struct hg_mailbox *asker = write->task.reply_to;
 
         if (!batch->task.succeeded)
-            write->group.status = 0;
+            fail(write);
         if (concerns_observer(&write->group) && write->group.status == HG_GROUP_STORED) {
             hg_shared_keep(write);
             write->observer = &writer->observer;
@@ -213,11 +220,14 @@ static void serve(struct hg_worker *worker, struct hg_letters *tasks)
 
         if (task->run) {
             STAILQ_INSERT_TAIL(&others, &task->letter, link);
-        } else if (hg_task_is_overdue(task)) {
+            continue;
+        }
+
+        struct hg_write *write = HG_CONTAINER(task, struct hg_write, task);
+        if (hg_task_is_overdue(task) || (write->series && write->series->broken)) {
+            fail(write);
             hg_mailbox_post(task->reply_to, &task->letter);
         } else {
-            struct hg_write *write = HG_CONTAINER(task, struct hg_write, task);
-
             batch.groups[batch.count++] = &write->group;
             batch.bytes += hg_write_size(write);
         }

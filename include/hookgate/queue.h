@@ -157,6 +157,12 @@ struct hg_intake {
     const char *rejection;    /* why it was rejected, or NULL while it waits */
 };
 
+enum hg_intake_list {
+    HG_INTAKE_WAITING,             /* oldest first; `after` is not used */
+    HG_INTAKE_REJECTED,            /* by number, above `after` */
+    HG_INTAKE_REJECTED_DESCENDING, /* by number, below `after` */
+};
+
 enum hg_intake_action {
     HG_INTAKE_NONE,
     HG_INTAKE_ACCEPT,  /* remove a waiting event */
@@ -398,11 +404,12 @@ struct hg_queue_operations {
     bool (*poll)(void *session, struct hg_call *call, struct hg_news *news);
 
     /*
-     * Optional. Emits the oldest waiting events, or the rejected ones numbered above `after`, up to
-     * `limit` of them, and stops after the one with which their documents reach `max_bytes`.
+     * Optional. Emits the first events of a list, at most `limit` of them, and stops after the one
+     * with which their documents reach `max_bytes`. A shared queue may show the waiting ones to
+     * only one node, which is then the one that poll() tells of them.
      */
-    bool (*read_intake)(void *session, struct hg_call *call, bool rejected, int64_t after,
-                        size_t limit, size_t max_bytes);
+    bool (*read_intake)(void *session, struct hg_call *call, enum hg_intake_list list,
+                        int64_t after, size_t limit, size_t max_bytes);
 };
 
 #ifdef __cplusplus

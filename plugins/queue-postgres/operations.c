@@ -218,14 +218,14 @@ static bool poll(void *opened, struct hg_call *call, struct hg_news *news)
     return true;
 }
 
-static bool read_intake(void *opened, struct hg_call *call, bool rejected, int64_t after,
+static bool read_intake(void *opened, struct hg_call *call, enum hg_intake_list list, int64_t after,
                         size_t limit, size_t max_bytes)
 {
     struct hg_pg_session *session = opened;
     struct hg_wire *wire = &session->arguments;
     hg_wire_id(wire, &session->node->id);
     hg_wire_text(wire, session->node->pgmq);
-    hg_wire_boolean(wire, rejected);
+    hg_wire_integer(wire, (int32_t)list);
     hg_wire_bigint(wire, after);
     hg_wire_limit(wire, limit);
     hg_wire_limit(wire, max_bytes);

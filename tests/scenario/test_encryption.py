@@ -173,10 +173,8 @@ def test_after_a_rotation_the_old_key_and_an_old_backup_open_nothing(serve, file
 
 def test_nodes_start_together_and_rotate_one_at_a_time(serve, postgres_queue):
     nodes = [keyed(serve, postgres_queue, OLD, started=False) for _ in range(3)]
-    for node in nodes:
-        node.process = node.launch()
-    for node in nodes:
-        node.api.url = node.process.says(r"ready on (\S+)\n")[1]
+    for node, process in [(node, node.launch()) for node in nodes]:
+        node.adopt(process)
 
     merchants = []
     for key in [NEW, OLD], NEW:

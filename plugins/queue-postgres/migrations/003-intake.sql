@@ -23,24 +23,51 @@ BEGIN
     RETURN id;
 END $$;
 
--- The first visible messages of the pgmq queue.
+-- The first visible messages of the pgmq queue, by the time that they became so and then by id. The
+-- messages of one send_batch() share a time, and its index has them in no useful order. So a page
+-- ends before a time that it cannot hold whole; and if that leaves nothing, is read by id.
+CREATE FUNCTION pgmq_page(pgmq text, row_limit bigint) RETURNS bigint[] STABLE LANGUAGE plpgsql AS $$
+DECLARE
+    ids bigint[];
+    times timestamptz[];
+    edge timestamptz;
+BEGIN
+    EXECUTE format($query$
+        SELECT array_agg(msg_id ORDER BY vt, msg_id), array_agg(vt ORDER BY vt)
+        FROM (SELECT msg_id, vt FROM pgmq.%I WHERE vt BETWEEN $1 AND now() ORDER BY vt LIMIT $2) q
+    $query$, pgmq)
+    INTO ids, times
+    USING (SELECT to_timestamp(floor / 1000) FROM floors WHERE source = 'pgmq'), row_limit + 1;
+
+    edge := times[row_limit + 1];
+    IF edge > times[1] THEN
+        RETURN ids[:array_position(times, edge) - 1];
+    ELSIF edge IS NOT NULL THEN
+        EXECUTE format('SELECT ARRAY(SELECT msg_id FROM pgmq.%I WHERE (vt = $1) IS TRUE
+                                     ORDER BY msg_id LIMIT $2)', pgmq)
+        INTO ids USING edge, row_limit;
+    END IF;
+    RETURN ids;
+END $$;
+
 CREATE FUNCTION pgmq_events(pgmq text, row_limit bigint, max_bytes bigint) RETURNS SETOF outbox
 STABLE LANGUAGE plpgsql AS $$
+DECLARE
+    ids bigint[] := CASE WHEN pgmq IS NOT NULL THEN pgmq_page(pgmq, least(row_limit, 1000000)) END;
 BEGIN
-    IF pgmq IS NULL THEN
+    IF ids IS NULL THEN
         RETURN;
     END IF;
     RETURN QUERY EXECUTE format($query$
         SELECT 2 * msg_id + 1, epoch_ms(enqueued_at), NULL::uuid,
                convert_to(coalesce(message::text, 'null'), 'UTF8')
-        FROM (SELECT *, sum(pg_column_size(message)) OVER earlier AS bytes_before
-              FROM (SELECT * FROM pgmq.%I WHERE vt BETWEEN $1 AND now() ORDER BY vt LIMIT $2) q
-              WINDOW earlier AS (ORDER BY vt, msg_id
-                                 ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)) q
-        WHERE coalesce(bytes_before, 0) < $3
+        FROM (SELECT q.*, sum(pg_column_size(message)) OVER earlier AS bytes_before
+              FROM unnest($1) WITH ORDINALITY AS page (id, place),
+                  LATERAL (SELECT * FROM pgmq.%I WHERE msg_id = page.id LIMIT 1) q
+              WINDOW earlier AS (ORDER BY place ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)) q
+        WHERE coalesce(bytes_before, 0) < $2
     $query$, pgmq)
-    USING (SELECT to_timestamp(floor / 1000) FROM floors WHERE source = 'pgmq'),
-          row_limit, max_bytes;
+    USING ids, max_bytes;
 END $$;
 
 CREATE FUNCTION outbox_events(row_limit bigint) RETURNS SETOF outbox STABLE LANGUAGE sql AS $$
@@ -48,7 +75,8 @@ CREATE FUNCTION outbox_events(row_limit bigint) RETURNS SETOF outbox STABLE LANG
     ORDER BY number LIMIT row_limit
 $$;
 
-CREATE FUNCTION read_intake(node uuid, pgmq text, rejected boolean, after bigint, row_limit bigint,
+-- The lists are 0 waiting, 1 rejected and 2 rejected, descending.
+CREATE FUNCTION read_intake(node uuid, pgmq text, list integer, after bigint, row_limit bigint,
                             max_bytes bigint)
 RETURNS TABLE (intake intake_event, numbers bigint[]) STABLE LANGUAGE plpgsql AS $$
 BEGIN
@@ -57,16 +85,19 @@ BEGIN
     SELECT ROW(NULL, NULL, number, message_id, created_ms, document, reason)::intake_event, NULL::bigint[]
     FROM (SELECT *, sum(length(document)) OVER (ORDER BY age, rank ROWS UNBOUNDED PRECEDING) AS bytes
           FROM ((SELECT *, 0 AS age, number AS rank FROM rejections
-                 WHERE rejected AND number > after ORDER BY number LIMIT row_limit)
+                 WHERE list = 1 AND number > after ORDER BY number LIMIT row_limit)
+                UNION ALL
+                (SELECT *, 0, -number FROM rejections
+                 WHERE list = 2 AND number < after ORDER BY number DESC LIMIT row_limit)
                 UNION ALL
                 SELECT *, NULL, max(created_ms) OVER so_far, count(*) OVER so_far
                 FROM outbox_events(row_limit)
-                WHERE NOT rejected AND node = (SELECT * FROM leader())
+                WHERE list = 0 AND node = (SELECT * FROM leader())
                 WINDOW so_far AS (ROWS UNBOUNDED PRECEDING)
                 UNION ALL
                 SELECT *, NULL, max(created_ms) OVER so_far, count(*) OVER so_far
                 FROM pgmq_events(pgmq, row_limit, max_bytes)
-                WHERE NOT rejected AND node = (SELECT * FROM leader())
+                WHERE list = 0 AND node = (SELECT * FROM leader())
                 WINDOW so_far AS (ROWS UNBOUNDED PRECEDING)) e) e
     WHERE bytes - length(document) < max_bytes
     ORDER BY age, rank LIMIT row_limit;
