@@ -215,7 +215,7 @@ static void settle_conflict(struct hg_api_call *call, const struct hg_write *wri
     const struct hg_key *taken = write->conflict;
 
     if (call->idempotency.asked &&
-        !memcmp(&taken->hash, &call->idempotency.key, sizeof taken->hash))
+        memcmp(&taken->hash, &call->idempotency.key, sizeof taken->hash) == 0)
         replay(call, taken);
     else if (hg_publish_refuse_repeat(write, &call->refusal))
         hg_call_refuse(call); /* unless the idempotency key shows it to be this call's own repeat */

@@ -291,7 +291,8 @@ static cJSON *read_member(struct scanner *scanner, int depth)
 
     if (!accept_mark(scanner, ':'))
         refuse_syntax(scanner);
-    else if (depth == scanner->payload_depth && (!strcmp(name, "payload") || !strcmp(name, "data")))
+    else if (depth == scanner->payload_depth &&
+             (strcmp(name, "payload") == 0 || strcmp(name, "data") == 0))
         value = read_payload(scanner);
     else
         value = read_value(scanner, depth + 1);

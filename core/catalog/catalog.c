@@ -187,9 +187,12 @@ const struct hg_entry *hg_catalog_resolve(const struct hg_catalog *catalog, enum
     }
 
     const struct hg_entry *entry = hg_catalog_find(catalog, kind, scope, name);
+    if (entry)
+        return entry;
+
     struct hg_entries entries = hg_catalog_list(catalog, kind, scope);
-    for (size_t i = 0; !entry && i < entries.count; i++)
+    for (size_t i = 0; i < entries.count; i++)
         if (hg_text_equal(entries.items[i]->uid, name))
-            entry = entries.items[i];
-    return entry;
+            return entries.items[i];
+    return NULL;
 }

@@ -100,7 +100,8 @@ static bool check_uid(const struct hg_view *view, const struct hg_entry *entry,
 {
     if (!entry->uid)
         return true;
-    if (hg_text_after(entry->uid, HG_ENDPOINT_PREFIX) || !strcmp(entry->uid, HG_DEFAULT_ENDPOINT))
+    if (hg_text_after(entry->uid, HG_ENDPOINT_PREFIX) ||
+        strcmp(entry->uid, HG_DEFAULT_ENDPOINT) == 0)
         return hg_refuse_field(refusal, "uid",
                                "must not be \"" HG_DEFAULT_ENDPOINT
                                "\" or begin with " HG_ENDPOINT_PREFIX);

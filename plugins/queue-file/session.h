@@ -55,7 +55,7 @@ struct hg_file_session {
 };
 
 void *hg_file_open_session(void *queue, enum hg_role role);
-void hg_file_close_session(void *session);
+void hg_file_close_session(void *opaque);
 
 /* Each is followed by hg_file_end(), which alone says whether anything has failed. */
 void hg_file_begin_read(struct hg_file_session *session, struct hg_call *call);

@@ -39,8 +39,10 @@ struct hg_node *hg_tree_first(struct hg_node *tree);
 struct hg_node *hg_tree_next(struct hg_node *tree, const struct hg_tree_key *key, bool backward);
 
 /* Visits the nodes beyond a key. The tree must not change meanwhile. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `node` is the name of a new variable. */
 #define HG_TREE_WALK(node, tree, from, backward)                          \
     for (struct hg_node *node = hg_tree_next(tree, from, backward); node; \
          node = hg_tree_next(tree, &node->key, backward))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif

@@ -27,7 +27,7 @@ struct hg_pg_session {
 
 /* Connects only when it is first used. These two fit hg_queue_operations. */
 void *hg_pg_session_open(void *node, enum hg_role role);
-void hg_pg_session_close(void *session);
+void hg_pg_session_close(void *opened);
 
 /*
  * Calls a function of the schema with the session's `arguments`, and empties them. Emits the rows,
