@@ -69,12 +69,17 @@ struct hg_api *hg_api_open(const struct hg_view *view, size_t max_connections,
     };
 
     api->view = view;
-    api->token_hash = HG_ID_HASH_TEXTS(settings->token);
+    hg_api_reload(api);
     api->server = hg_server_open(view->loop, &options, error);
     if (api->server)
         return api;
     free(api);
     return NULL;
+}
+
+void hg_api_reload(struct hg_api *api)
+{
+    api->token_hash = HG_ID_HASH_TEXTS(api->view->settings->api.token);
 }
 
 void hg_api_close(struct hg_api *api)

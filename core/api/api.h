@@ -15,6 +15,9 @@ struct hg_api {
 struct hg_api *hg_api_open(const struct hg_view *view, size_t max_connections,
                            struct hg_error *error);
 
+/* After its view has taken other settings. */
+void hg_api_reload(struct hg_api *api);
+
 /* Once its server has drained. It lets NULL pass. */
 void hg_api_close(struct hg_api *api);
 

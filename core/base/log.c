@@ -18,7 +18,7 @@ struct allowance {
     unsigned held_back;
 };
 
-static enum hg_log_level threshold = HG_LOG_INFO;
+static _Atomic enum hg_log_level threshold = HG_LOG_INFO;
 static struct allowance allowances[ALLOWANCES];
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 

@@ -8,8 +8,7 @@
 #include <hookgate/plugin.h>
 #include <stdarg.h>
 
-/* Lines below this level are dropped; at first it is HG_LOG_INFO. Set it before any thread starts.
- */
+/* Lines below this level are dropped; at first it is HG_LOG_INFO. */
 void hg_log_set_level(enum hg_log_level level);
 
 void hg_log(enum hg_log_level level, const char *format, ...) HG_PRINTF(2, 3);

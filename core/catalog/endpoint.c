@@ -82,8 +82,18 @@ bool hg_endpoint_suits(const struct hg_profiles *profiles, const struct hg_appli
 bool hg_endpoints_suit(const struct hg_profiles *profiles, const struct hg_catalog *catalog,
                        struct hg_error *error)
 {
+    struct hg_entries applications = hg_catalog_list(catalog, HG_KIND_APPLICATION, NULL);
     struct hg_entries all = hg_catalog_list(catalog, HG_KIND_ENDPOINT, NULL);
 
+    for (size_t i = 0; i < applications.count; i++) {
+        const struct hg_application *application = (const void *)applications.items[i];
+
+        if (!hg_profiles_find(profiles, application->profile))
+            return hg_fail(error,
+                           "the application %s is stored, but the configuration has no profile "
+                           "\"%s\"",
+                           application->entry.id, application->profile);
+    }
     for (size_t i = 0; i < all.count; i++) {
         const struct hg_entry *entry = all.items[i];
         const struct hg_application *application = hg_application_find(catalog, entry->scope);

@@ -24,12 +24,20 @@ void hg_view_close(struct hg_view *view)
 {
     hg_link_close(view->link);
     hg_catalog_free(view->catalog);
-    if (view->profiles)
-        hg_profiles_close(view->profiles);
+    hg_profiles_close(view->profiles);
     if (view->guard)
         hg_guard_free(view->guard);
     if (view->loop)
         event_base_free(view->loop);
+}
+
+struct hg_profiles *hg_view_adopt(struct hg_view *view, struct hg_profiles *profiles)
+{
+    struct hg_profiles *old = view->profiles;
+
+    view->profiles = profiles;
+    view->settings = profiles->plugins->settings;
+    return old;
 }
 
 const struct hg_profile *hg_view_profile(const struct hg_view *view, const char *name,

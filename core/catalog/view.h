@@ -8,6 +8,7 @@
 #include "net/guard.h"
 #include "store/store.h"
 
+/* A reload replaces `settings` and `profiles`: what they hold is good until the loop next runs. */
 struct hg_view {
     const struct hg_settings *settings;
     struct event_base *loop;
@@ -24,6 +25,9 @@ bool hg_view_open(struct hg_view *view, const struct hg_settings *settings,
 
 /* Once the store has stopped, and all else on the loop is closed. It takes a zeroed view too. */
 void hg_view_close(struct hg_view *view);
+
+/* Takes over these profiles, with their settings, and hands back the old ones. */
+struct hg_profiles *hg_view_adopt(struct hg_view *view, struct hg_profiles *profiles);
 
 /* A stored name may be of a profile that only other nodes have: that gives NULL, with a 503. */
 const struct hg_profile *hg_view_profile(const struct hg_view *view, const char *name,

@@ -1,6 +1,7 @@
 #include "config/node.h"
 
 #include "base/buffer.h"
+#include "base/text.h"
 #include "config/variables.h"
 
 #include <string.h>
@@ -48,6 +49,18 @@ const struct hg_node *hg_node_find(const struct hg_node *node, const char *path)
 {
     node = descend(node, &path);
     return *path || node->kind == HG_NODE_NULL ? NULL : node;
+}
+
+bool hg_node_equal(const struct hg_node *a, const struct hg_node *b)
+{
+    if (!a || !b)
+        return a == b;
+    if (a->kind != b->kind || a->count != b->count || !hg_text_equal(a->text, b->text))
+        return false;
+    for (const struct hg_node *x = a->first, *y = b->first; x; x = x->next, y = y->next)
+        if (!hg_node_equal(x, a->kind == HG_NODE_MAPPING ? hg_node_child(b, x->key) : y))
+            return false;
+    return true;
 }
 
 /* The plugin that a mapping names, for the caller to free, or NULL. */

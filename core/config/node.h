@@ -35,6 +35,9 @@ struct hg_node *hg_node_child(const struct hg_node *mapping, const char *key);
 /* The value at a path such as api.tls.key, or NULL if it is absent or null. */
 const struct hg_node *hg_node_find(const struct hg_node *node, const char *path);
 
+/* Whether two values, either of which may be NULL, are written alike but for the order of keys. */
+bool hg_node_equal(const struct hg_node *a, const struct hg_node *b);
+
 /*
  * Lays `later` over `earlier`, and uses it up. Mappings merge by key, unless they name different
  * plugins; anything else is replaced.

@@ -19,11 +19,6 @@
 
 enum { NAME_LIMIT = 64 };
 
-struct loaded {
-    struct hg_settings settings;
-    struct hg_arena arena;
-};
-
 struct loading {
     struct hg_arena *arena;
     struct hg_error *error;
@@ -259,23 +254,17 @@ static bool read_top(struct loading *loading, const struct hg_node *root,
 
 struct hg_settings *hg_settings_load(const struct hg_sources *sources, struct hg_error *error)
 {
-    struct loaded *loaded = hg_allocate(sizeof *loaded);
-    struct loading loading = {&loaded->arena, error, sources->profiles_only};
-    const struct hg_node *root = hg_layers_read(&loaded->arena, sources, error);
+    struct hg_settings *settings = hg_shared_new(sizeof *settings);
+    struct loading loading = {&settings->shared.arena, error, sources->profiles_only};
 
-    if (root && read_top(&loading, root, &loaded->settings))
-        return &loaded->settings;
-    hg_settings_free(&loaded->settings);
+    settings->root = hg_layers_read(loading.arena, sources, error);
+    if (settings->root && read_top(&loading, settings->root, settings))
+        return settings;
+    hg_settings_free(settings);
     return NULL;
 }
 
 void hg_settings_free(struct hg_settings *settings)
 {
-    if (!settings)
-        return;
-
-    struct loaded *loaded = HG_CONTAINER(settings, struct loaded, settings);
-
-    hg_arena_clear(&loaded->arena);
-    free(loaded);
+    hg_shared_drop(settings);
 }

@@ -6,6 +6,7 @@
 #define HG_CONFIG_SETTINGS_H
 
 #include "base/error.h"
+#include "base/shared.h"
 
 struct hg_node;
 
@@ -61,6 +62,9 @@ struct hg_profile_settings {
 };
 
 struct hg_settings {
+    struct hg_shared shared;
+    const struct hg_node *root;
+
     struct hg_api_settings api;
     struct hg_egress_settings egress;
     struct hg_plugin_settings queue;
@@ -78,6 +82,8 @@ struct hg_settings {
 
 /* Returns NULL with an error that gives the file, the line and the cause. */
 struct hg_settings *hg_settings_load(const struct hg_sources *sources, struct hg_error *error);
+
+/* Drops the caller's reference, and lets NULL pass. */
 void hg_settings_free(struct hg_settings *settings);
 
 #endif

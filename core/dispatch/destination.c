@@ -39,6 +39,7 @@ struct hg_destination *hg_destination_new(const struct hg_endpoint *endpoint,
         hg_allocate(sizeof *destination + endpoint->secrets.count * sizeof(void *));
 
     hg_shared_keep(endpoint);
+    hg_profiles_keep(profile->set);
     destination->references = 1;
     destination->endpoint = endpoint;
     destination->profile = profile;
@@ -58,6 +59,7 @@ void hg_destination_drop(struct hg_destination *destination)
             hg_signer_close_key(destination->profile->signer, destination->keys[i]);
     if (destination->url)
         hg_url_free(destination->url);
+    hg_profiles_close(destination->profile->set);
     hg_shared_drop(destination->endpoint);
     free(destination);
 }

@@ -192,6 +192,37 @@ bool hg_dispatcher_start(struct hg_dispatcher *dispatcher, struct hg_error *erro
     return dispatcher->started || hg_fail(error, "cannot start a thread: %s", strerror(failure));
 }
 
+struct reload {
+    struct hg_letter letter;
+    struct hg_dispatcher *dispatcher;
+    struct hg_profiles *profiles;
+    X509_STORE *roots;
+};
+
+static void open_reload_letter(struct hg_letter *letter)
+{
+    struct reload *reload = HG_CONTAINER(letter, struct reload, letter);
+    struct hg_dispatcher *dispatcher = reload->dispatcher;
+    struct hg_profiles *old = hg_view_adopt(dispatcher->view, reload->profiles);
+
+    hg_client_trust(dispatcher->client, reload->roots);
+    for (struct hg_lane *lane = dispatcher->lanes; lane; lane = lane->hh.next) {
+        hg_lane_configure(lane);
+        hg_lane_review(lane);
+    }
+    hg_profiles_close(old);
+    free(reload);
+}
+
+void hg_dispatcher_reload(struct hg_dispatcher *dispatcher, struct hg_profiles *profiles,
+                          X509_STORE *roots)
+{
+    struct reload *reload = hg_allocate(sizeof *reload);
+
+    *reload = (struct reload){{.open = open_reload_letter}, dispatcher, profiles, roots};
+    hg_mailbox_post(hg_link_mailbox(dispatcher->view->link), &reload->letter);
+}
+
 static void open_stop_letter(struct hg_letter *letter)
 {
     struct hg_dispatcher *dispatcher = HG_CONTAINER(letter, struct hg_dispatcher, stop_letter);

@@ -5,6 +5,8 @@
 
 #include "catalog/view.h"
 
+#include <openssl/types.h>
+
 struct hg_dispatcher;
 
 /* The view is the new loop's alone. The loop keeps no more than `max_sockets` open. */
@@ -15,6 +17,10 @@ struct hg_dispatcher *hg_dispatcher_open(struct hg_view *view, size_t max_socket
 struct hg_observer hg_dispatcher_observer(struct hg_dispatcher *dispatcher);
 
 bool hg_dispatcher_start(struct hg_dispatcher *dispatcher, struct hg_error *error);
+
+/* From any thread. It takes over both, for the attempts that have yet to begin. */
+void hg_dispatcher_reload(struct hg_dispatcher *dispatcher, struct hg_profiles *profiles,
+                          X509_STORE *roots);
 
 /* Begins no more attempts, and returns when those under way have ended and are stored. */
 void hg_dispatcher_stop(struct hg_dispatcher *dispatcher);

@@ -2,10 +2,12 @@
 
 #include "base/buffer.h"
 #include "base/memory.h"
+#include "base/text.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static const char *const kind_names[] = {
@@ -114,14 +116,49 @@ static bool check_options(struct hg_module *module, struct hg_error *error)
     return true;
 }
 
+/*
+ * dlopen() answers a name that it has loaded without looking at the file, and so would miss a
+ * plugin that was upgraded in place. The bits of the file's inode number, spelled as "/" and "/."
+ * before the path, give each file a name of its own.
+ */
+static char *name_for_loader(const char *path)
+{
+    void *loaded = dlopen(path, RTLD_NOW | RTLD_NOLOAD);
+    struct hg_buffer name = {0};
+    struct stat file;
+
+    if (loaded && stat(path, &file) == 0)
+        for (ino_t bits = file.st_ino; bits; bits >>= 1)
+            hg_buffer_add_text(&name, bits & 1 ? "/." : "/");
+    if (loaded)
+        dlclose(loaded);
+    hg_buffer_add_text(&name, path);
+    return name.data;
+}
+
+static void *open_library(const char *path, struct hg_error *error)
+{
+    char *name = name_for_loader(path);
+    void *library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
+
+    if (!library) {
+        const char *cause = dlerror();
+        const char *after_name = hg_text_after(cause, name);
+
+        hg_fail(error, "%s%s", after_name ? path : "", after_name ? after_name : cause);
+    }
+    free(name);
+    return library;
+}
+
 static bool load_file(struct hg_module *module, enum hg_plugin_kind kind, const char *path,
                       struct hg_error *error)
 {
     const struct hg_plugin *(*describe)(void);
 
-    module->library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    module->library = open_library(path, error);
     if (!module->library)
-        return hg_fail(error, "%s", dlerror());
+        return false;
     describe = (const struct hg_plugin *(*)(void))dlsym(module->library, "hg_plugin");
     if (!describe)
         return hg_fail(error, "%s is not a hookgate plugin: it does not export hg_plugin()", path);

@@ -37,6 +37,8 @@ struct hg_plugins *hg_plugins_load(const struct hg_settings *settings, struct hg
     size_t count = settings->profile_count;
     bool loaded = true;
 
+    hg_shared_keep(settings);
+    atomic_init(&plugins->references, 1);
     plugins->settings = settings;
     plugins->queue = hg_arena_allocate(&plugins->arena, sizeof *plugins->queue);
     plugins->signers = hg_arena_allocate(&plugins->arena, count * sizeof *plugins->signers);
@@ -55,15 +57,24 @@ struct hg_plugins *hg_plugins_load(const struct hg_settings *settings, struct hg
     return NULL;
 }
 
+struct hg_plugins *hg_plugins_keep(const struct hg_plugins *plugins)
+{
+    struct hg_plugins *kept = (struct hg_plugins *)plugins;
+
+    atomic_fetch_add(&kept->references, 1);
+    return kept;
+}
+
 void hg_plugins_free(struct hg_plugins *plugins)
 {
-    if (!plugins)
+    if (!plugins || atomic_fetch_sub(&plugins->references, 1) > 1)
         return;
     hg_module_unload(&plugins->queue->module);
     for (size_t i = 0; i < plugins->settings->profile_count; i++) {
         hg_module_unload(&plugins->signers[i].module);
         hg_module_unload(&plugins->retries[i].module);
     }
+    hg_shared_drop(plugins->settings);
     hg_arena_clear(&plugins->arena);
     free(plugins);
 }

@@ -30,10 +30,13 @@ struct hg_profiles *hg_profiles_open(const struct hg_plugins *plugins, struct hg
     const struct hg_settings *settings = plugins->settings;
     struct hg_profiles *profiles = hg_allocate(sizeof *profiles);
 
+    profiles->references = 1;
+    profiles->plugins = hg_plugins_keep(plugins);
     profiles->count = settings->profile_count;
     profiles->items = hg_allocate(profiles->count * sizeof *profiles->items);
     profiles->standard = &profiles->items[settings->default_profile - settings->profiles];
     for (size_t i = 0; i < profiles->count; i++) {
+        profiles->items[i].set = profiles;
         if (!open_profile(&profiles->items[i], plugins, i, error)) {
             hg_profiles_close(profiles);
             return NULL;
@@ -42,14 +45,20 @@ struct hg_profiles *hg_profiles_open(const struct hg_plugins *plugins, struct hg
     return profiles;
 }
 
+void hg_profiles_keep(struct hg_profiles *profiles)
+{
+    profiles->references++;
+}
+
 void hg_profiles_close(struct hg_profiles *profiles)
 {
-    if (!profiles)
+    if (!profiles || --profiles->references > 0)
         return;
     for (size_t i = 0; i < profiles->count; i++) {
         hg_signer_close(profiles->items[i].signer);
         hg_retry_close(profiles->items[i].retry);
     }
+    hg_plugins_free(profiles->plugins);
     free(profiles->items);
     free(profiles);
 }

@@ -313,7 +313,7 @@ static struct call *take_call(struct hg_client *client)
     call->timer = hg_loop_timer(client->loop, on_timer, call);
     call->question.answered = on_resolved;
     call->transfer.answered = on_answered;
-    hg_transfer_open(&call->transfer, client->guard, client->roots);
+    hg_transfer_open(&call->transfer, client->guard, &client->roots);
     return call;
 }
 
@@ -361,6 +361,12 @@ struct hg_client *hg_client_open(struct event_base *loop, const struct hg_egress
     }
     client->pool = hg_pool_new(loop, client->multi, max_sockets, egress->connection_age_ms);
     return client;
+}
+
+void hg_client_trust(struct hg_client *client, X509_STORE *roots)
+{
+    X509_STORE_free(client->roots);
+    client->roots = roots;
 }
 
 void hg_client_close(struct hg_client *client)

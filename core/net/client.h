@@ -9,6 +9,7 @@
 #include "net/guard.h"
 
 #include <hookgate/retry.h>
+#include <openssl/types.h>
 
 enum { HG_RESPONSE_LIMIT = 4096 };
 
@@ -42,6 +43,9 @@ struct hg_post {
 struct hg_client *hg_client_open(struct event_base *loop, const struct hg_egress_settings *egress,
                                  const struct hg_guard *guard, size_t max_sockets,
                                  struct hg_error *error);
+
+/* Takes over the roots by which to verify from now on. */
+void hg_client_trust(struct hg_client *client, X509_STORE *roots);
 
 /* No POST may be under way. */
 void hg_client_close(struct hg_client *client);

@@ -142,6 +142,15 @@ const char *hg_server_url(const struct hg_server *server)
     return server->url;
 }
 
+void hg_server_renew(struct hg_server *server, SSL_CTX *identity)
+{
+    if (!server->connections.tls || !identity)
+        return;
+    SSL_CTX_up_ref(identity);
+    SSL_CTX_free(server->connections.tls);
+    server->connections.tls = identity;
+}
+
 static void on_drained(evutil_socket_t socket, short events, void *context)
 {
     struct hg_server *server = context;

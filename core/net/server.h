@@ -9,6 +9,8 @@
 #include "base/error.h"
 #include "base/loop.h"
 
+#include <openssl/types.h>
+
 enum { HG_REQUEST_HEAD_LIMIT = 32 * 1024 };
 
 struct hg_server;
@@ -58,6 +60,9 @@ struct hg_server *hg_server_open(struct event_base *loop, const struct hg_server
 
 /* Where it listens, as in "http://127.0.0.1:8071". */
 const char *hg_server_url(const struct hg_server *server);
+
+/* New connections get this identity. It does nothing to a server without TLS, or with NULL. */
+void hg_server_renew(struct hg_server *server, SSL_CTX *identity);
 
 /* Takes no more requests, and calls `drained` once those being handled have had their replies. */
 void hg_server_drain(struct hg_server *server, void (*drained)(void *context), void *context);

@@ -37,7 +37,7 @@ static curl_socket_t on_socket(void *context, curlsocktype purpose, struct curl_
 static CURLcode on_tls_context(CURL *easy, void *context, void *roots)
 {
     (void)easy;
-    SSL_CTX_set1_cert_store(context, roots);
+    SSL_CTX_set1_cert_store(context, *(X509_STORE **)roots);
     return CURLE_OK;
 }
 
@@ -74,7 +74,8 @@ static size_t on_body(char *data, size_t one, size_t size, void *context)
     return hg_response_add_body(&transfer->response, data, size) ? size : 0;
 }
 
-void hg_transfer_open(struct hg_transfer *transfer, const struct hg_guard *guard, X509_STORE *roots)
+void hg_transfer_open(struct hg_transfer *transfer, const struct hg_guard *guard,
+                      X509_STORE **roots)
 {
     CURL *easy = hg_must(curl_easy_init());
 

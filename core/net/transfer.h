@@ -26,7 +26,7 @@ struct hg_transfer {
 
 /* The transfer is its easy handle's CURLOPT_PRIVATE, and must stay in place. */
 void hg_transfer_open(struct hg_transfer *transfer, const struct hg_guard *guard,
-                      X509_STORE *roots);
+                      X509_STORE **roots);
 void hg_transfer_close(struct hg_transfer *transfer);
 
 void hg_transfer_prepare(struct hg_transfer *transfer, const struct hg_post *post);

@@ -4,7 +4,10 @@ the test, so it can find nothing but loopback.
 """
 
 import logging
+import re
+import signal
 
+import wait
 from api import Api
 
 # The shipped file of each profile.
@@ -56,6 +59,13 @@ class Gateway:
     def restart(self):
         self.stop()
         self.start()
+
+    def reload(self):
+        """Sends SIGHUP, and returns what it logs, up to its verdict."""
+        start = len(self.process.output)
+        self.process.signal(signal.SIGHUP)
+        verdict = re.compile(r"(?s).*(reloaded the|cannot reload).*\n")
+        return wait.until(lambda: verdict.match(self.process.output[start:]), "a reload")[0]
 
     def close(self):
         """Whatever the test did, the gateway must stop cleanly and must have logged no secret."""
