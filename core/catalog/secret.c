@@ -37,6 +37,22 @@ bool hg_secrets_suit(struct hg_secrets secrets, struct hg_signer *signer, struct
     return true;
 }
 
+bool hg_secret_show(cJSON *reply, const char *member, const struct hg_secret *secret,
+                    struct hg_signer *signer, struct hg_refusal *refusal)
+{
+    char text[HG_SECRET_SIZE];
+    struct hg_error error = {0};
+    bool known = hg_signer_receivers_key(signer, secret->text, text, &error);
+
+    if (known)
+        hg_json_set_text(reply, member, text);
+    else
+        hg_refuse(refusal, 500, "signer_failed", "the signer cannot use the secret: %s",
+                  error.text);
+    hg_error_clear(&error);
+    return known;
+}
+
 bool hg_secrets_add(cJSON *document, struct hg_signer *signer, const cJSON *body, const char *field,
                     struct hg_refusal *refusal)
 {

@@ -24,6 +24,10 @@ struct hg_secrets hg_secrets_decode(struct hg_entry *entry, const cJSON *documen
 /* Whether the signer can use those that are live. */
 bool hg_secrets_suit(struct hg_secrets secrets, struct hg_signer *signer, struct hg_error *error);
 
+/* Sets a member of a reply to what the receiver verifies with. A private key is never shown. */
+bool hg_secret_show(cJSON *reply, const char *member, const struct hg_secret *secret,
+                    struct hg_signer *signer, struct hg_refusal *refusal);
+
 /* Adds to a document the secret that the body has in `field`, or else a new one. */
 bool hg_secrets_add(cJSON *document, struct hg_signer *signer, const cJSON *body, const char *field,
                     struct hg_refusal *refusal);

@@ -65,6 +65,8 @@ static bool verify(const struct receiver *receiver, const struct hg_exchange *ex
         .endpoint_id = "",
         .now_ms = hg_clock_now(),
         .url = url,
+        .target = url,
+        .content_type = "",
         .body = exchange->body,
         .keys = receiver->keys,
         .key_count = receiver->key_count,
@@ -208,7 +210,8 @@ static bool open_verifier(struct receiver *receiver, const struct choices *choic
 
     receiver->keys = hg_allocate((choices->secret_count + 1) * sizeof *receiver->keys);
     for (size_t i = 0; i < choices->secret_count; i++) {
-        void *key = hg_signer_open_key(receiver->profile->signer, choices->secrets[i], error);
+        void *key =
+            hg_signer_open_receivers_key(receiver->profile->signer, choices->secrets[i], error);
 
         if (!key)
             return hg_fail(error, "profile %s cannot use secret %zu: %s",

@@ -72,6 +72,7 @@ static bool post(struct attempt *attempt, const cJSON *attributes, struct hg_err
         .attempt = work->job->attempts + 1,
         .now_ms = attempt->ending.started_ms,
         .url = url_of(attempt)->bare,
+        .target = url_of(attempt)->target,
         .body = hg_envelope_wrap(work->delivery->envelope, work->message, &attempt->envelope),
     };
     const char *own_type = attempt->envelope.data ? NULL : hg_json_text(attributes, "contentType");

@@ -100,6 +100,7 @@ bool hg_destination_sign(const struct hg_destination *destination, struct hg_sig
     struct collector collector = {.headers.add = collect, .lines = lines};
     void *live[HG_SECRET_LIMIT];
 
+    signing.content_type = content_type;
     signing.keys = live;
     signing.key_count = 0;
     for (size_t i = 0; i < secrets.count && signing.key_count < HG_SECRET_LIMIT; i++)

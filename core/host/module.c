@@ -85,6 +85,7 @@ static bool adopt_descriptor(struct hg_module *module, const struct hg_plugin *t
 static bool check_operations(const struct hg_module *module, struct hg_error *error)
 {
     const struct hg_queue_operations *queue = &module->operations.queue;
+    const struct hg_signer_operations *signer = &module->operations.signer;
 
     for (size_t i = 0; i < HG_COUNT(required_operations); i++) {
         void (*operation)(void);
@@ -96,6 +97,9 @@ static bool check_operations(const struct hg_module *module, struct hg_error *er
     }
     if (module->descriptor.kind == HG_PLUGIN_QUEUE && !queue->lease != !queue->poll)
         return hg_fail(error, "must have both lease() and poll(), or neither");
+    if (module->descriptor.kind == HG_PLUGIN_SIGNER &&
+        !signer->public_key != !signer->open_public_key)
+        return hg_fail(error, "must have both public_key() and open_public_key(), or neither");
     return true;
 }
 

@@ -95,17 +95,58 @@ bool hg_signer_make_secret(struct hg_signer *signer, char secret[HG_SECRET_SIZE]
     return true;
 }
 
-void *hg_signer_open_key(struct hg_signer *signer, const char *secret, struct hg_error *error)
+static void *open_with(void *(*operation)(void *, const char *), struct hg_signer *signer,
+                       const char *secret, struct hg_error *error)
 {
     if (strnlen(secret, HG_SECRET_SIZE) == HG_SECRET_SIZE) {
         hg_fail(error, "a secret is at most %d bytes long", HG_SECRET_SIZE - 1);
         return NULL;
     }
 
-    void *key = signer->operations->open_key(signer->instance.state, secret);
+    void *key = operation(signer->instance.state, secret);
 
     hg_instance_finish(&signer->instance, key != NULL, error);
     return key;
+}
+
+void *hg_signer_open_key(struct hg_signer *signer, const char *secret, struct hg_error *error)
+{
+    return open_with(signer->operations->open_key, signer, secret, error);
+}
+
+void *hg_signer_open_receivers_key(struct hg_signer *signer, const char *text,
+                                   struct hg_error *error)
+{
+    const struct hg_signer_operations *operations = signer->operations;
+
+    return open_with(operations->open_public_key ? operations->open_public_key
+                                                 : operations->open_key,
+                     signer, text, error);
+}
+
+static bool write_public_key(struct hg_signer *signer, const char *secret,
+                             char text[HG_SECRET_SIZE], struct hg_error *error)
+{
+    const struct hg_instance *instance = &signer->instance;
+    void *key = hg_signer_open_key(signer, secret, error);
+    bool written =
+        key && hg_instance_finish(
+                   instance, signer->operations->public_key(instance->state, key, text), error);
+
+    hg_signer_close_key(signer, key);
+    return written && (memchr(text, '\0', HG_SECRET_SIZE) ||
+                       hg_instance_blame(instance, error, "wrote a public key that has no end"));
+}
+
+bool hg_signer_receivers_key(struct hg_signer *signer, const char *secret,
+                             char text[HG_SECRET_SIZE], struct hg_error *error)
+{
+    memset(text, 0, HG_SECRET_SIZE);
+    if (signer->operations->public_key && !write_public_key(signer, secret, text, error))
+        return false;
+    if (!*text)
+        memcpy(text, secret, strnlen(secret, HG_SECRET_SIZE - 1));
+    return true;
 }
 
 void hg_signer_close_key(struct hg_signer *signer, void *key)

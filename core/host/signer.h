@@ -24,6 +24,14 @@ bool hg_signer_make_secret(struct hg_signer *signer, char secret[HG_SECRET_SIZE]
 void *hg_signer_open_key(struct hg_signer *signer, const char *secret, struct hg_error *error);
 void hg_signer_close_key(struct hg_signer *signer, void *key);
 
+/* What a receiver verifies with: the public half of a private key, or else the secret itself. */
+bool hg_signer_receivers_key(struct hg_signer *signer, const char *secret,
+                             char text[HG_SECRET_SIZE], struct hg_error *error);
+
+/* Opens such a key, or a secret, for verifying alone. */
+void *hg_signer_open_receivers_key(struct hg_signer *signer, const char *text,
+                                   struct hg_error *error);
+
 /* Only checked headers reach `headers->add`. After false, discard those that did. */
 bool hg_signer_sign(struct hg_signer *signer, const struct hg_signing *signing,
                     struct hg_headers *headers, struct hg_error *error);

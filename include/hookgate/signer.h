@@ -16,8 +16,8 @@ extern "C" {
 #define HG_SECRET_SIZE 1024
 
 /*
- * A request to sign. For verify(), only `now_ms`, `url`, `body` and the keys are known, and the
- * other texts are empty.
+ * A request to sign. For verify(), only `now_ms`, `url`, `target`, `body` and the keys are known,
+ * and the other texts are empty.
  */
 struct hg_signing {
     const char *message_id;
@@ -26,10 +26,12 @@ struct hg_signing {
     const char *endpoint_id;
     int32_t attempt; /* from 1 */
     int64_t now_ms;
-    const char *url; /* without credentials */
+    const char *url; /* as the user wrote it, without credentials */
     struct hg_bytes body;
     void *const *keys; /* from open_key(): the live secrets, oldest first, at least one */
     size_t key_count;
+    const char *target; /* the URL as requested: in ASCII, with no fragment, perhaps with a port */
+    const char *content_type;
 };
 
 /* The headers of a request: sign() adds to them, and verify() reads them. */
@@ -61,6 +63,15 @@ struct hg_signer_operations {
 
     /* Whether a received request is fresh and was signed with one of the keys. */
     bool (*verify)(void *signer, const struct hg_signing *signing, struct hg_headers *headers);
+
+    /*
+     * Optional, and both or neither: for private keys. The first writes the public key, which the
+     * API then shows in place of the secret; for a secret that is shared, it writes nothing.
+     */
+    bool (*public_key)(void *signer, void *key, char text[HG_SECRET_SIZE]);
+
+    /* As open_key(), but it takes a public key too. Its result is only given to verify(). */
+    void *(*open_public_key)(void *signer, const char *text);
 };
 
 #ifdef __cplusplus

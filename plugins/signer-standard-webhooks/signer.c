@@ -1,17 +1,15 @@
 /*
- * The Standard Webhooks scheme, version v1: HMAC-SHA256 over "id.timestamp.body", keyed with the
- * decoded secret. Every live secret signs, so a receiver may change over at any moment of a
- * rotation. It has no options and no state: an instance is just its host.
+ * The Standard Webhooks scheme: "id.timestamp.body", signed with HMAC-SHA256 (v1) or Ed25519 (v1a)
+ * as the secret decides. Every live secret signs, so a receiver may change over at any moment of a
+ * rotation.
  */
-#include "common/mac.h"
+#include "common/allocate.h"
+#include "common/secret.h"
 #include "common/signing.h"
 
 #include <string.h>
 
-#define SECRET_PREFIX "whsec_"
-#define SCHEME "v1,"
-
-enum { SHORTEST_KEY = 24, LONGEST_KEY = 75 };
+enum { PARTS = 5 };
 enum { ID, TIMESTAMP, SIGNATURE, HEADERS };
 
 static const char *const header_names[HEADERS + 1] = {
@@ -22,12 +20,10 @@ static const char *const header_names[HEADERS + 1] = {
 
 static void *open_signer(const struct hg_host *host)
 {
-    return (void *)host;
-}
+    struct hg_secret_keeper *signer = hg_allocate(sizeof *signer);
 
-static void close_signer(void *signer)
-{
-    (void)signer;
+    signer->host = host;
+    return signer;
 }
 
 static const struct hg_signer_traits *traits(void *signer)
@@ -38,76 +34,57 @@ static const struct hg_signer_traits *traits(void *signer)
     return &constant;
 }
 
-static bool make_secret(void *signer, char secret[HG_SECRET_SIZE])
+/* What comes before a key's signature in the header. */
+static const char *version_of(const struct hg_secret *key)
 {
-    return hg_signing_make_secret(signer, SECRET_PREFIX, HG_ENCODING_BASE64, secret);
-}
-
-static void *open_key(void *signer, const char *secret)
-{
-    const struct hg_host *host = signer;
-    unsigned char key[HG_SECRET_SIZE];
-    size_t size = hg_decode_base64(hg_signing_skip_prefix(secret, SECRET_PREFIX), key);
-    struct hg_mac *mac = NULL;
-
-    if (size >= SHORTEST_KEY && size <= LONGEST_KEY)
-        mac = hg_mac_open(host, "sha256", (struct hg_bytes){key, size});
-    else
-        host->fail(host, NULL, "a secret is " SECRET_PREFIX " and the base64 of %d to %d bytes",
-                   SHORTEST_KEY, LONGEST_KEY);
-    explicit_bzero(key, sizeof key);
-    return mac;
-}
-
-/* Writes one entry of the signature header. */
-static bool make_entry(struct hg_mac *key, struct hg_bytes id, struct hg_bytes timestamp,
-                       struct hg_bytes body, char entry[sizeof SCHEME + HG_MAC_TEXT_SIZE])
-{
-    const struct hg_bytes parts[] = {id, {".", 1}, timestamp, {".", 1}, body};
-
-    return hg_mac_sign(key, parts, sizeof parts / sizeof *parts, HG_ENCODING_BASE64,
-                       stpcpy(entry, SCHEME)) > 0;
+    return key->mac ? "v1," : "v1a,";
 }
 
 static bool sign(void *signer, const struct hg_signing *signing, struct hg_headers *headers)
 {
+    const struct hg_host *host = ((struct hg_secret_keeper *)signer)->host;
     char room[HG_DECIMAL_SIZE];
     struct hg_bytes timestamp = hg_signing_decimal((uint64_t)signing->now_ms / 1000, room);
-    struct hg_bytes id = hg_signing_text(signing->message_id);
+    const struct hg_bytes parts[PARTS] = {
+        hg_signing_text(signing->message_id), {".", 1}, timestamp, {".", 1}, signing->body};
     struct hg_line line;
 
     headers->add(headers, header_names[ID], signing->message_id);
     line.length = 0;
     hg_line_add(&line, timestamp);
-    if (!hg_line_send(&line, signer, headers, header_names[TIMESTAMP]))
+    if (!hg_line_send(&line, host, headers, header_names[TIMESTAMP]))
         return false;
     for (size_t i = 0; i < signing->key_count; i++) {
-        char entry[sizeof SCHEME + HG_MAC_TEXT_SIZE];
+        char signature[HG_MAC_TEXT_SIZE];
 
-        if (!make_entry(signing->keys[i], id, timestamp, signing->body, entry))
+        if (!hg_secret_sign(signing->keys[i], parts, PARTS, signature))
             return false;
         if (i > 0)
             hg_line_add(&line, hg_signing_text(" "));
-        hg_line_add(&line, hg_signing_text(entry));
+        hg_line_add(&line, hg_signing_text(version_of(signing->keys[i])));
+        hg_line_add(&line, hg_signing_text(signature));
     }
-    return hg_line_send(&line, signer, headers, header_names[SIGNATURE]);
+    return hg_line_send(&line, host, headers, header_names[SIGNATURE]);
 }
 
-static bool is_listed(const char *entry, const char *list)
+/* Each entry costs a pass over the body, so it reads no more of them than it could have sent. */
+static bool is_listed(const struct hg_secret *key, const struct hg_bytes *parts, const char *list)
 {
-    while (*list) {
-        size_t length = strcspn(list, " ");
+    for (const char *entry = list; *entry && entry - list < HG_LINE_LIMIT;) {
+        const char *signature = hg_signing_skip_prefix(entry, version_of(key));
+        size_t length = strcspn(signature, " ");
 
-        if (hg_mac_matches(entry, (struct hg_bytes){list, length}))
+        if (signature != entry &&
+            hg_secret_verify(key, parts, PARTS, (struct hg_bytes){signature, length}))
             return true;
-        list += length + strspn(list + length, " ");
+        entry = signature + length + strspn(signature + length, " ");
     }
     return false;
 }
 
 static bool verify(void *signer, const struct hg_signing *signing, struct hg_headers *headers)
 {
-    const struct hg_host *host = signer;
+    const struct hg_host *host = ((struct hg_secret_keeper *)signer)->host;
     struct hg_bytes received[HEADERS];
 
     for (size_t i = 0; i < HEADERS; i++) {
@@ -119,25 +96,23 @@ static bool verify(void *signer, const struct hg_signing *signing, struct hg_hea
     }
     if (!hg_signing_check_time(host, received[TIMESTAMP], 1000, signing->now_ms))
         return false;
-    for (size_t i = 0; i < signing->key_count; i++) {
-        char entry[sizeof SCHEME + HG_MAC_TEXT_SIZE];
 
-        if (!make_entry(signing->keys[i], received[ID], received[TIMESTAMP], signing->body, entry))
-            return false;
-        if (is_listed(entry, received[SIGNATURE].data))
+    const struct hg_bytes parts[PARTS] = {
+        received[ID], {".", 1}, received[TIMESTAMP], {".", 1}, signing->body};
+
+    for (size_t i = 0; i < signing->key_count; i++)
+        if (is_listed(signing->keys[i], parts, received[SIGNATURE].data))
             return true;
-    }
     host->fail(host, NULL, "no signature matches the secret");
     return false;
 }
 
 const struct hg_plugin *hg_plugin(void)
 {
+    static const struct hg_option *const options[] = {&hg_secret_type_option, NULL};
     static const struct hg_signer_operations operations = {
+        HG_SECRET_OPERATIONS,
         .traits = traits,
-        .make_secret = make_secret,
-        .open_key = open_key,
-        .close_key = hg_mac_close,
         .sign = sign,
         .verify = verify,
     };
@@ -145,9 +120,10 @@ const struct hg_plugin *hg_plugin(void)
         HG_PLUGIN_HEADER,
         .kind = HG_PLUGIN_SIGNER,
         .name = "standard-webhooks",
-        .summary = "Signs as the Standard Webhooks specification says, with HMAC-SHA256.",
+        .summary = "Signs as Standard Webhooks does: HMAC-SHA256 or Ed25519.",
+        .options = options,
         .open = open_signer,
-        .close = close_signer,
+        .close = free,
         .operations = &operations,
         .operations_size = sizeof operations,
     };

@@ -1,6 +1,6 @@
 /*
- * The GitHub, Slack and Standard Webhooks signatures here are those that their makers publish. The
- * others were computed with Python's hmac module.
+ * The GitHub, Slack, Standard Webhooks and RFC 9421 signatures here are those that their makers
+ * publish. The others were computed with Python's hmac module.
  */
 #include "configured.h"
 
@@ -24,7 +24,15 @@
     " separator: ' v1,', headers: {webhook-id: '{id}', webhook-timestamp: '{timestamp}'," \
     " webhook-signature: 'v1,{signature}'}}"
 
-enum { MOST_HEADERS = 4, MOST_KEYS = 100, VALUE_SIZE = 256 };
+#define RFC_9421 "{plugin: rfc9421}"
+#define PRIVATE_KEY               \
+    "whsk_6Xb/dCcHpPea21PS1N9VY/" \
+    "NZW723CEc77N4rJCubMbfVKIDij2HKpMKkioLlX0dRqSKJp4AJ6p9lMicMFs6Kvg=="
+#define PUBLIC_KEY "whpk_1SiA4o9hyqTCpIqC5V9HUakiiaeACeqfZTInDBbOir4="
+#define V1A \
+    "v1a,hnO3f9T8Ytu9HwrXslvumlUpqtNVqkhqw/enGzPCXe5BdqzCInXqYXFymVJaA7AZdpXwVLPo3mNl8EM+m7TBAg=="
+
+enum { MOST_HEADERS = 5, MOST_KEYS = 100, VALUE_SIZE = 512 };
 
 static const char *const rotating_signers[] = {STANDARD, STANDARD_BY_TEMPLATE, STRIPE};
 
@@ -64,13 +72,21 @@ static void start_request(void)
                                   .endpoint_id = "ep",
                                   .attempt = 3,
                                   .now_ms = 1614265330999,
-                                  .url = "https://example.com/h?a=1"};
+                                  .url = "https://example.com/h?a=1",
+                                  .target = "https://example.com:443/h?a=1",
+                                  .content_type = "application/json"};
     set_body("{\"test\": 2432232314}");
 }
 
 static void use(const char *signer)
 {
     assert_works(try_plugin("signer", signer));
+    start_request();
+}
+
+static void use_file(const char *file)
+{
+    assert_works(try_profiles(TEXTS(file), NULL));
     start_request();
 }
 
@@ -84,7 +100,8 @@ static bool run(bool signs, struct hg_signing signing, const char *const *secret
 
     signing.keys = keys;
     for (; succeeded && *secrets; secrets++) {
-        keys[signing.key_count] = hg_signer_open_key(signer, *secrets, &configured.error);
+        keys[signing.key_count] = (signs ? hg_signer_open_key : hg_signer_open_receivers_key)(
+            signer, *secrets, &configured.error);
         succeeded = keys[signing.key_count++] != NULL;
     }
     for (int round = 0; succeeded && round < 2; round++) {
@@ -104,8 +121,14 @@ static bool sign(const char *const *secrets)
 
 static bool verify(const char *const *secrets)
 {
-    struct hg_signing received = {
-        "", "", "", "", .now_ms = request.now_ms, .url = request.url, .body = request.body};
+    struct hg_signing received = {"",
+                                  "",
+                                  "",
+                                  "",
+                                  .now_ms = request.now_ms,
+                                  .url = request.url,
+                                  .target = request.target,
+                                  .body = request.body};
 
     return run(false, received, secrets);
 }
@@ -136,11 +159,129 @@ static void standard_webhooks_signs_with_every_secret_oldest_first(void **state)
     }
 }
 
+static void standard_webhooks_signs_v1a_with_a_private_key(void **state)
+{
+    char shown[HG_SECRET_SIZE];
+
+    (void)state;
+    use(STANDARD);
+    assert_signs(TEXTS(OLD_SECRET, PRIVATE_KEY),
+                 TEXTS("webhook-id", request.message_id, "webhook-timestamp", "1614265330",
+                       "webhook-signature", (OLD_V1 " " V1A)));
+    assert_works(
+        hg_signer_receivers_key(configured.profile->signer, PRIVATE_KEY, shown, &configured.error));
+    assert_string_equal(shown, PUBLIC_KEY);
+    assert_works(verify(TEXTS(PUBLIC_KEY)));
+    set_body("{}");
+    assert_refused(verify(TEXTS(PUBLIC_KEY)), "no signature matches");
+}
+
+static void only_a_whole_and_matching_private_key_signs(void **state)
+{
+    char mismatched[] = PRIVATE_KEY;
+
+    (void)state;
+    use(STANDARD);
+    mismatched[60] = 'A';
+    assert_refused(sign(TEXTS(mismatched)), "followed by its own public key");
+    assert_refused(sign(TEXTS("whsk_AAAA")), "seed of 32 bytes");
+    assert_refused(sign(TEXTS(PUBLIC_KEY)), "a private Ed25519 key");
+    assert_refused(verify(TEXTS("whpk_AAAA")), "the base64 of 32 bytes");
+}
+
+/* The request of the RFC's appendix B.2. */
+static void receive_rfc_example(const char *input, const char *signature)
+{
+    request.now_ms = 1618884473000;
+    request.target = "https://example.com:443/foo?param=Value&Pet=dog";
+    sent_count = 0;
+    add_header(NULL, "Date", "Tue, 20 Apr 2021 02:07:55 GMT");
+    add_header(NULL, "Content-Type", "application/json");
+    add_header(NULL, "Content-Length", "18");
+    add_header(NULL, "Signature-Input", input);
+    add_header(NULL, "Signature", signature);
+}
+
+static void rfc_9421_verifies_the_examples_of_the_rfc(void **state)
+{
+    const char *shared =
+        "whsec_uzvJfB4u3N0Jy4T7NZ75MDVcr8zSTInedJtkgcu46YW4XByzNJjxBdtjUkdJPBtbmHhI"
+        "Di6pcl8jsasjlTMtDQ==";
+    const char *seed = "whsk_n4Ni+HpISpVObnQMW0wOhCKROaIKqKtW/2ZYb2p9KcU=";
+
+    (void)state;
+    use("{plugin: rfc9421, components: ['@authority']}");
+    receive_rfc_example("sig-b25=(\"date\" \"@authority\" \"content-type\");created=1618884473;"
+                        "keyid=\"test-shared-secret\"",
+                        "sig-b25=:pxcQw6G3AjtMBQjwo8XzkZf/bws5LelbaMk5rGIGtE8=:");
+    assert_works(verify(TEXTS(shared)));
+    assert_refused(verify(TEXTS(seed)), "no signature matches");
+
+    for (int strict = 0; strict < 2; strict++) {
+        receive_rfc_example(
+            "other=();tag=\"a, sig-b26=\\\"\", sig-b26=(\"date\" \"@method\" \"@path\" "
+            "\"@authority\" "
+            "\"content-type\" \"content-length\");created=1618884473;keyid=\"test-key-ed25519\"",
+            "sig-b26=:"
+            "wqcAqbmYJ2ji2glfAMaRy4gruYYnx2nEFN2HN6jrnDnQCK1u02Gb04v9EDgwUPiu4A0w6vuQv5lIp5"
+            "WPpBKRCw==:");
+        if (strict)
+            assert_refused(verify(TEXTS(seed)), "does not cover @target-uri");
+        else
+            assert_works(verify(TEXTS(seed)));
+        use(RFC_9421);
+    }
+}
+
+static void rfc_9421_binds_the_body_the_url_and_the_time(void **state)
+{
+    (void)state;
+    use(RFC_9421);
+    set_body("{\"hello\": \"world\"}\n");
+    assert_works(sign(TEXTS(OLD_SECRET, PRIVATE_KEY)));
+    assert_string_equal(find_header(NULL, "Content-Digest"),
+                        "sha-256=:RK/0qy18MlBSVnWgjwz6lZEWjP/lF5HF9bvEF8FabDg=:");
+    request.target = "https://example.com/h?a=1";
+    assert_works(verify(TEXTS(OLD_SECRET)));
+    assert_works(verify(TEXTS(PUBLIC_KEY)));
+    set_body("{}");
+    assert_refused(verify(TEXTS(PUBLIC_KEY)), "not the one in Content-Digest");
+    request.target = "https://example.com/h?a=2";
+    assert_refused(verify(TEXTS(PUBLIC_KEY)), "no signature matches");
+    request.now_ms += 6 * HG_MINUTE;
+    assert_refused(verify(TEXTS(PUBLIC_KEY)), "in the past");
+}
+
+static void rfc_9421_refuses_malformed_input(void **state)
+{
+    static const char *const inputs[][2] = {
+        {"", "is empty"},
+        {"s", "plain components"},
+        {"s=(\"date\"", "plain components"},
+        {"s=(\")", "plain components"},
+        {"s=(date)", "plain components"},
+        {"s=(\"date\";sf)", "plain components"},
+        {"s=(\"date\" \"date\")", "plain components"},
+        {"s=(\"absent\")", "absent is missing"},
+        {"s=()", "not a Unix time"},
+        {"s=();created=1618884473", "no signature matches"},
+    };
+
+    (void)state;
+    use("{plugin: rfc9421, components: []}");
+    for (size_t i = 0; i < HG_COUNT(inputs); i++) {
+        receive_rfc_example(inputs[i][0], "s=:");
+        assert_refused(verify(TEXTS(OLD_SECRET, PUBLIC_KEY)), inputs[i][1]);
+    }
+    assert_refused(try_plugin("signer", "{plugin: rfc9421, key_id: 'a\"b'}"), "ASCII characters");
+    assert_refused(try_plugin("signer", "{plugin: rfc9421, components: ['@path', '@path']}"),
+                   "twice");
+}
+
 static void a55_signs_with_the_whole_of_the_oldest_secret(void **state)
 {
     (void)state;
-    assert_works(try_profiles(TEXTS(SHIPPED("a55")), NULL));
-    start_request();
+    use_file(SHIPPED("a55"));
     assert_signs(TEXTS(OLD_SECRET, NEW_SECRET), TEXTS("X-Webhook-Signature", ("sha256=" OLD_HEX),
                                                       "X-Webhook-Timestamp", "1614265330"));
     assert_true(hg_signer_traits(configured.profile->signer)->single_signature);
@@ -158,18 +299,18 @@ static void stripe_is_only_configuration(void **state)
 static void github_is_only_configuration(void **state)
 {
     (void)state;
-    use("{plugin: hmac, sign: '{body}', headers: {X-Hub-Signature-256: 'sha256={signature}'}}");
+    use_file(SHIPPED("schemes/github"));
     set_body("Hello, World!");
     assert_signs(TEXTS("It's a Secret to Everybody"),
                  TEXTS("X-Hub-Signature-256",
-                       "sha256=757107ea0eb2509fc211221cce984b8a37570b6d7586c22c46f4379c8b043e17"));
+                       "sha256=757107ea0eb2509fc211221cce984b8a37570b6d7586c22c46f4379c8b043e17",
+                       "X-GitHub-Delivery", request.message_id, "X-GitHub-Event", "charge.paid"));
 }
 
 static void slack_is_only_configuration(void **state)
 {
     (void)state;
-    use("{plugin: hmac, sign: 'v0:{timestamp}:{body}', headers: {X-Slack-Signature:"
-        " 'v0={signature}', X-Slack-Request-Timestamp: '{timestamp}'}}");
+    use_file(SHIPPED("schemes/slack"));
     request.now_ms = 1531420618000;
     set_body("token=xyzz0WbapA4vBCDEFasx0q6G&team_id=T1DC2JH3J&team_domain=testteamnow&channel_id="
              "G8PSS9T3V&channel_name=foobar&user_id=U2CERLKJA&user_name=roadrunner&command=%2F"
@@ -185,11 +326,11 @@ static void slack_is_only_configuration(void **state)
 static void shopify_is_only_configuration(void **state)
 {
     (void)state;
-    use("{plugin: hmac, sign: '{body}', encoding: base64,"
-        " headers: {X-Shopify-Hmac-Sha256: '{signature}', X-Shopify-Topic: '{type}'}}");
+    use_file(SHIPPED("schemes/shopify"));
     assert_signs(TEXTS(OLD_SECRET),
                  TEXTS("X-Shopify-Hmac-Sha256", "gOyKic480iEzoQZsrstNBP6nRnZXyFFNcX7ELDilyUw=",
-                       "X-Shopify-Topic", "charge.paid"));
+                       "X-Shopify-Webhook-Id", request.message_id, "X-Shopify-Topic", "charge.paid",
+                       "X-Shopify-Shop-Domain", "app", "X-Shopify-API-Version", "2025-01"));
 }
 
 static void every_placeholder_is_signed_and_read_back(void **state)
@@ -359,6 +500,11 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         CONFIGURED_TEST(standard_webhooks_signs_with_every_secret_oldest_first),
+        CONFIGURED_TEST(standard_webhooks_signs_v1a_with_a_private_key),
+        CONFIGURED_TEST(only_a_whole_and_matching_private_key_signs),
+        CONFIGURED_TEST(rfc_9421_verifies_the_examples_of_the_rfc),
+        CONFIGURED_TEST(rfc_9421_binds_the_body_the_url_and_the_time),
+        CONFIGURED_TEST(rfc_9421_refuses_malformed_input),
         CONFIGURED_TEST(a55_signs_with_the_whole_of_the_oldest_secret),
         CONFIGURED_TEST(stripe_is_only_configuration),
         CONFIGURED_TEST(github_is_only_configuration),
