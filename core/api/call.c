@@ -50,6 +50,12 @@ void hg_call_reply(struct hg_api_call *call, int status, cJSON *body)
     reply(call, status, print(call, body));
 }
 
+void hg_call_reply_as(struct hg_api_call *call, const struct hg_reply *reply)
+{
+    hg_exchange_reply(call->exchange, reply);
+    end(call);
+}
+
 static void refuse_now(struct hg_api_call *call)
 {
     hg_reply_refusal(call->exchange, &call->refusal);

@@ -52,6 +52,9 @@ struct hg_write *hg_call_write(const struct hg_api_call *call);
 /* Ends it. It takes `body` over, which may be NULL. */
 void hg_call_reply(struct hg_api_call *call, int status, cJSON *body);
 
+/* Ends it with something that is not JSON. */
+void hg_call_reply_as(struct hg_api_call *call, const struct hg_reply *reply);
+
 /* Ends it with `call->refusal`. */
 void hg_call_refuse(struct hg_api_call *call);
 

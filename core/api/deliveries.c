@@ -1,6 +1,7 @@
 #include "api/history.h"
 #include "dispatch/message.h"
 #include "dispatch/route.h"
+#include "store/census.h"
 
 #include <string.h>
 
@@ -113,7 +114,8 @@ static bool add_resend(struct hg_api_call *call, struct hg_write *write, const c
     struct hg_refusal *refusal = &call->refusal;
 
     /* It is due before all else in its lane: somebody is waiting to see it. */
-    struct hg_route route = {call->application, endpoint, own_url, .due_ms = 1, .manual = true};
+    struct hg_route route = {call->application, endpoint, own_url, .due_ms = HG_DUE_FIRST,
+                             .manual = true};
 
     if (!call->message->payload.data)
         return hg_refuse(refusal, 400, "missing_payload",

@@ -25,4 +25,8 @@ hg_handler hg_rejected_list, hg_rejected_get, hg_rejected_retry, hg_rejected_del
 
 hg_handler hg_health_get, hg_health_ping;
 
+hg_handler hg_metrics_get;
+
+hg_handler hg_overview_traffic, hg_overview_trouble;
+
 #endif

@@ -59,7 +59,8 @@ void hg_page_reply(struct hg_api_call *call, struct hg_page *page, bool done)
 }
 
 /* How many entries lie, in the direction of travel, no further than the iterator. */
-static size_t count_passed(struct hg_entries entries, const struct hg_page *page)
+static size_t count_passed(struct hg_api_call *call, struct hg_entries entries,
+                           hg_entry_namer *name, const struct hg_page *page)
 {
     size_t low = 0;
     size_t high = page->after ? entries.count : 0;
@@ -67,7 +68,7 @@ static size_t count_passed(struct hg_entries entries, const struct hg_page *page
     while (low < high) {
         size_t middle = low + (high - low) / 2;
         size_t at = page->descending ? entries.count - 1 - middle : middle;
-        int order = strcmp(entries.items[at]->id, page->after);
+        int order = strcmp(name(call, entries.items[at]), page->after);
 
         if (page->descending ? order >= 0 : order <= 0)
             low = middle + 1;
@@ -77,8 +78,8 @@ static size_t count_passed(struct hg_entries entries, const struct hg_page *page
     return low;
 }
 
-void hg_page_reply_entries(struct hg_api_call *call, struct hg_entries entries, bool descending,
-                           cJSON *(*show)(struct hg_api_call *call, const struct hg_entry *entry))
+void hg_page_reply_named(struct hg_api_call *call, struct hg_entries entries, bool descending,
+                         hg_entry_namer *name, hg_entry_shower *show)
 {
     struct hg_page page = hg_page_start(call, hg_page_order(call, descending));
     size_t shown = 0;
@@ -87,14 +88,27 @@ void hg_page_reply_entries(struct hg_api_call *call, struct hg_entries entries, 
         hg_call_refuse(call);
         return;
     }
-    for (size_t i = count_passed(entries, &page); i < entries.count && shown <= page.limit; i++) {
+    for (size_t i = count_passed(call, entries, name, &page);
+         i < entries.count && shown <= page.limit; i++) {
         const struct hg_entry *entry = entries.items[page.descending ? entries.count - 1 - i : i];
         cJSON *item = show(call, entry);
 
         if (item && shown++ < page.limit)
-            hg_page_add(call, &page, entry->id, item);
+            hg_page_add(call, &page, name(call, entry), item);
         else
             cJSON_Delete(item);
     }
     hg_page_reply(call, &page, shown <= page.limit);
+}
+
+static const char *name_by_id(struct hg_api_call *call, const struct hg_entry *entry)
+{
+    (void)call;
+    return entry->id;
+}
+
+void hg_page_reply_entries(struct hg_api_call *call, struct hg_entries entries, bool descending,
+                           hg_entry_shower *show)
+{
+    hg_page_reply_named(call, entries, descending, name_by_id, show);
 }

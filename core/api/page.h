@@ -28,8 +28,16 @@ void hg_page_add(struct hg_api_call *call, struct hg_page *page, const char *id,
 /* Ends the call with the page. */
 void hg_page_reply(struct hg_api_call *call, struct hg_page *page, bool done);
 
-/* Ends the call with a page of entries. `show` returns NULL for one that is left out. */
+/* Returns NULL for one that is left out. */
+typedef cJSON *hg_entry_shower(struct hg_api_call *call, const struct hg_entry *entry);
+
+/* Ends the call with a page of entries that are sorted by id. */
 void hg_page_reply_entries(struct hg_api_call *call, struct hg_entries entries, bool descending,
-                           cJSON *(*show)(struct hg_api_call *call, const struct hg_entry *entry));
+                           hg_entry_shower *show);
+
+/* The same for entries of several scopes. Their iterators are names that sort as they do. */
+typedef const char *hg_entry_namer(struct hg_api_call *call, const struct hg_entry *entry);
+void hg_page_reply_named(struct hg_api_call *call, struct hg_entries entries, bool descending,
+                         hg_entry_namer *name, hg_entry_shower *show);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "api/routes.h"
 #include "base/json.h"
+#include "base/metrics.h"
 
 #include <string.h>
 
@@ -13,6 +14,7 @@ static void reply(struct hg_exchange *exchange, int status, const char *headers,
 {
     struct hg_reply reply = {status, json.size > 0 ? "application/json" : NULL, headers, json};
 
+    hg_metric_add(&hg_metrics.replies[status / 100], 1);
     hg_exchange_reply(exchange, &reply);
 }
 

@@ -51,6 +51,9 @@ static const struct hg_api_route routes[] = {
 
     {"GET", "/health", hg_health_get, HG_ROUTE_PUBLIC},
     {"GET", "/health/ping", hg_health_ping, HG_ROUTE_PUBLIC | HG_ROUTE_OFFLINE},
+    {"GET", HG_AT_ROOT "/metrics", hg_metrics_get, HG_ROUTE_OFFLINE},
+    {"GET", "/overview/traffic", hg_overview_traffic, HG_ROUTE_OFFLINE},
+    {"GET", "/overview/trouble", hg_overview_trouble, 0},
 };
 
 static const char **slot_for(struct hg_path_names *names, const char *pattern)
@@ -66,7 +69,10 @@ static const char **slot_for(struct hg_path_names *names, const char *pattern)
 static bool match(const char *pattern, const char *path, struct hg_arena *arena,
                   struct hg_path_names *names)
 {
-    path = hg_text_after(path, PREFIX);
+    if (*pattern == *HG_AT_ROOT)
+        pattern++;
+    else
+        path = hg_text_after(path, PREFIX);
     while (path && *pattern) {
         if (*pattern != '{') {
             if (*pattern++ != *path++)

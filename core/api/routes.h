@@ -19,6 +19,9 @@ enum hg_route_flag {
     HG_ROUTE_PUBLISHES = 1 << 4,
 };
 
+/* Begins a path that is not below /api/v1. */
+#define HG_AT_ROOT "^"
+
 struct hg_api_route {
     const char *method;
     const char *path; /* below /api/v1; {app}, {endpoint} and {msg} are looked up, {id} is not */

@@ -8,17 +8,17 @@
 
 static _Atomic int64_t correction;
 
-static int64_t read_clock(clockid_t clock)
+static int64_t read_us(clockid_t clock)
 {
     struct timespec now;
 
     clock_gettime(clock, &now);
-    return now.tv_sec * HG_SECOND + now.tv_nsec / 1000000;
+    return now.tv_sec * INT64_C(1000000) + now.tv_nsec / 1000;
 }
 
 int64_t hg_clock_now(void)
 {
-    return read_clock(CLOCK_REALTIME) + atomic_load_explicit(&correction, memory_order_relaxed);
+    return read_us(CLOCK_REALTIME) / 1000 + atomic_load_explicit(&correction, memory_order_relaxed);
 }
 
 void hg_clock_follow(int64_t their_ms, int64_t asked, int64_t answered)
@@ -33,7 +33,12 @@ void hg_clock_follow(int64_t their_ms, int64_t asked, int64_t answered)
 
 int64_t hg_clock_monotonic(void)
 {
-    return read_clock(CLOCK_MONOTONIC);
+    return read_us(CLOCK_MONOTONIC) / 1000;
+}
+
+int64_t hg_clock_monotonic_us(void)
+{
+    return read_us(CLOCK_MONOTONIC);
 }
 
 struct hg_time_text hg_clock_format(int64_t time_ms)

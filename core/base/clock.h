@@ -21,6 +21,7 @@ void hg_clock_follow(int64_t their_ms, int64_t asked, int64_t answered);
 
 /* Since some moment in the past. It never steps. */
 int64_t hg_clock_monotonic(void);
+int64_t hg_clock_monotonic_us(void);
 
 struct hg_time_text {
     char text[sizeof "2025-03-18T12:00:00.000Z"];

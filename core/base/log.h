@@ -8,8 +8,11 @@
 #include <hookgate/plugin.h>
 #include <stdarg.h>
 
-/* Lines below this level are dropped; at first it is HG_LOG_INFO. */
+enum hg_log_format { HG_LOG_TEXT, HG_LOG_JSON };
+
+/* Lines below the level are dropped. At first it is HG_LOG_INFO, and the format is text. */
 void hg_log_set_level(enum hg_log_level level);
+void hg_log_set_format(enum hg_log_format format);
 
 void hg_log(enum hg_log_level level, const char *format, ...) HG_PRINTF(2, 3);
 

@@ -2,12 +2,21 @@
 
 #include "base/clock.h"
 
+#include <string.h>
+
 #define SCOPE_FORMAT "%s/lanes"
+
+bool hg_trouble_is_current(const struct hg_trouble *trouble, int64_t now_ms)
+{
+    return trouble->failing_since_ms || trouble->hold_until_ms > now_ms;
+}
 
 static void decode(struct hg_entry *entry, const cJSON *document)
 {
     struct hg_standing *standing = (struct hg_standing *)entry;
 
+    standing->application =
+        hg_arena_copy(&entry->shared.arena, entry->scope, strcspn(entry->scope, "/"));
     standing->trouble.failing_since_ms = hg_json_integer(document, "failingSince", 0);
     standing->trouble.failed_last_ms = hg_json_integer(document, "failedLast", 0);
     standing->trouble.hold_until_ms = hg_json_integer(document, "holdUntil", 0);

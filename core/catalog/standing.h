@@ -15,8 +15,11 @@ struct hg_trouble {
     int32_t trips;         /* of the breaker, in a row; 0 while it is closed */
 };
 
+bool hg_trouble_is_current(const struct hg_trouble *trouble, int64_t now_ms);
+
 struct hg_standing {
     struct hg_entry entry;
+    const char *application;
     struct hg_trouble trouble;
     const char *reason; /* the last failure, in words */
 };

@@ -103,6 +103,7 @@ static bool open_gateway(struct gateway *gateway, struct hg_error *error)
     if (!gateway->settings)
         return false;
     hg_log_set_level(gateway->settings->log_level);
+    hg_log_set_format(gateway->settings->log_format);
     gateway->plugins = hg_plugins_load(gateway->settings, error);
     if (!gateway->plugins)
         return false;

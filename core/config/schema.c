@@ -76,6 +76,7 @@ static const char *check_header(const struct hg_value *value)
 }
 
 static const char *const log_levels[] = {"debug", "info", "warning", "error", NULL};
+static const char *const log_formats[] = {"text", "json", NULL};
 static const char *const envelope_fields[] = {"id", "type", "timestamp", "data", NULL};
 
 #define TOP(member) .offset = offsetof(struct hg_settings, member)
@@ -107,6 +108,7 @@ static const struct hg_setting top[] = {
     {LIST("encryption_key", TEXT), TOP(encryption_keys), SECRET, .check = check_encryption_key},
     {LIST("plugin_dirs", PATH), TOP(plugin_dirs)},
     {ONE("log.level", CHOICE), TOP(log_level), DEFAULT("info"), AMONG(log_levels)},
+    {ONE("log.format", CHOICE), TOP(log_format), DEFAULT("text"), AMONG(log_formats)},
     {SECTION("profiles"), TOP(profiles_node)},
     {ONE("default_profile", TEXT), TOP(default_profile_name)},
 };

@@ -6,6 +6,7 @@
 #define HG_CONFIG_SETTINGS_H
 
 #include "base/error.h"
+#include "base/log.h"
 #include "base/shared.h"
 
 struct hg_node;
@@ -71,6 +72,7 @@ struct hg_settings {
     struct hg_texts encryption_keys;
     struct hg_texts plugin_dirs;
     enum hg_log_level log_level;
+    enum hg_log_format log_format;
     const struct hg_profile_settings *profiles;
     size_t profile_count;
     const struct hg_profile_settings *default_profile;

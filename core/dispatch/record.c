@@ -10,11 +10,6 @@ enum {
     RETRY_WAIT = HG_SECOND,
 };
 
-static bool is_troubled(const struct hg_trouble *trouble, int64_t now_ms)
-{
-    return trouble->failing_since_ms || trouble->hold_until_ms > now_ms;
-}
-
 /* When its standing should be brought up to date. */
 static int64_t standing_due(const struct hg_lane *lane, int64_t now_ms)
 {
@@ -22,7 +17,7 @@ static int64_t standing_due(const struct hg_lane *lane, int64_t now_ms)
     const struct hg_trouble *was = &lane->recorded;
     bool has_standing = was->failing_since_ms || was->hold_until_ms;
 
-    if (!is_troubled(now, now_ms))
+    if (!hg_trouble_is_current(now, now_ms))
         return has_standing ? now_ms : HG_NEVER;
     if (now->trips != was->trips ||
         (now->hold_until_ms > now_ms && now->hold_until_ms != was->hold_until_ms))
@@ -66,7 +61,7 @@ static void record(struct hg_lane *lane, int64_t now_ms)
     struct hg_dispatcher *dispatcher = tenant->dispatcher;
     struct hg_write *write = hg_view_write(dispatcher->view, tenant->id);
     struct recording *recording = hg_arena_allocate(&write->shared.arena, sizeof *recording);
-    bool troubled = is_troubled(&lane->health.trouble, now_ms);
+    bool troubled = hg_trouble_is_current(&lane->health.trouble, now_ms);
 
     recording->lane = lane;
     recording->disabled = hg_arena_text(&write->shared.arena, lane->disable_reason);

@@ -2,6 +2,7 @@
 
 #include "base/id.h"
 #include "base/log.h"
+#include "base/metrics.h"
 #include "base/random.h"
 #include "dispatch/flow.h"
 #include "dispatch/lane.h"
@@ -116,6 +117,22 @@ static bool is_manual(const struct hg_work *work)
     return work->name.resend != 0;
 }
 
+static void measure(const struct hg_work *work, const struct fate *fate,
+                    const struct hg_attempt *attempt)
+{
+    if (attempt) {
+        hg_metric_add(&hg_metrics.attempts[attempt->outcome], 1);
+        hg_histogram_observe(&hg_metrics.attempt_time, attempt->duration_ms * INT64_C(1000));
+    }
+    if (is_manual(work) || work->delivery->status == HG_DELIVERY_SUCCEEDED)
+        return;
+    if (attempt)
+        hg_histogram_observe(&hg_metrics.attempt_delay,
+                             (attempt->started_ms - work->job->due_ms) * 1000);
+    hg_metric_add(&hg_metrics.exhausted, fate->status == HG_DELIVERY_FAILED);
+    hg_metric_add(&hg_metrics.canceled, fate->status == HG_DELIVERY_CANCELED);
+}
+
 static void settle(struct hg_work *work, const struct fate *fate, const struct hg_attempt *attempt)
 {
     struct hg_write *write = hg_write_new(work->lane->tenant->id, HG_NEVER);
@@ -137,6 +154,7 @@ static void settle(struct hg_work *work, const struct fate *fate, const struct h
     hg_write_add(
         write,
         &(struct hg_row){.job = &job, .delivery = decides ? &delivery : NULL, .attempt = attempt});
+    measure(work, fate, attempt);
     hg_work_settle(work);
     submit(write, work);
 }

@@ -1,6 +1,7 @@
 #include "store/store.h"
 
 #include "base/clock.h"
+#include "store/census.h"
 #include "store/writer.h"
 
 #include <errno.h>
@@ -13,6 +14,7 @@ struct hg_store {
     struct hg_writer writer;
     struct hg_worker reader, upkeep;
     struct hg_worker *workers[ROLES];
+    struct hg_census census;
 };
 
 struct hg_link {
@@ -32,13 +34,19 @@ static int64_t maintain(struct hg_worker *worker)
     return hg_worker_report(worker, maintained) ? wait : MAINTAIN_RETRY;
 }
 
+static int64_t take_census(struct hg_worker *worker)
+{
+    return hg_census_take(&HG_CONTAINER(worker, struct hg_store, reader)->census, worker);
+}
+
 struct hg_store *hg_store_open(const struct hg_plugins *plugins, struct hg_error *error)
 {
     struct hg_store *store = hg_allocate(sizeof *store);
 
     hg_writer_prepare(&store->writer);
     store->writer.keyring = hg_keyring_new(plugins->settings->encryption_keys);
-    store->reader = (struct hg_worker){.name = "reader", .serve = hg_worker_serve};
+    store->reader =
+        (struct hg_worker){.name = "reader", .serve = hg_worker_serve, .chore = take_census};
     store->upkeep =
         (struct hg_worker){.name = "upkeep", .serve = hg_worker_serve, .chore = maintain};
     store->workers[HG_ROLE_WRITER] = &store->writer.worker;

@@ -10,6 +10,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/metrics.h"
 #include "store/sealing.h"
 
 #include <signal.h>
@@ -172,13 +173,29 @@ static void answer(struct hg_writer *writer, const struct batch *batch)
     flush(&news);
 }
 
+static void measure(const struct batch *batch, int64_t time_us)
+{
+    hg_histogram_observe(&hg_metrics.commit_time, time_us);
+    hg_metric_add(&hg_metrics.failed_commits, !batch->task.succeeded);
+    for (size_t i = 0; batch->task.succeeded && i < batch->count; i++) {
+        const struct hg_group *group = batch->groups[i];
+
+        if (group->message && group->status == HG_GROUP_STORED) {
+            hg_metric_add(&hg_metrics.published, 1);
+            hg_metric_add(&hg_metrics.unrouted, group->delivery_count == 0);
+        }
+    }
+}
+
 static void commit(struct hg_writer *writer, struct batch *batch)
 {
     struct hg_task *task = &batch->task;
+    int64_t began_us = hg_clock_monotonic_us();
 
     hg_task_begin(task);
     task->succeeded = hg_sealing_commit(writer->keyring, writer->worker.session, &task->call,
                                         batch->groups, batch->count);
+    measure(batch, hg_clock_monotonic_us() - began_us);
     writer->failed_at = task->succeeded ? 0 : hg_clock_monotonic();
 
     /* The commit stands even if the catalogue cannot be read now: the next call will try again. */

@@ -71,7 +71,8 @@ class Api:
             "Content-Type": "application/json" if body else None,
             **(headers or {}),
         }
-        return wire.encode(f"{method} /api/v1{path} HTTP/1.1", fields, body)
+        target = path if path == "/metrics" else f"/api/v1{path}"
+        return wire.encode(f"{method} {target} HTTP/1.1", fields, body)
 
     def request(self, method, path, body=b"", headers=None):
         with self.connect() as connection:

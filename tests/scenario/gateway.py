@@ -46,7 +46,7 @@ class Gateway:
     def adopt(self, process):
         """Waits for what launch() returned to be ready."""
         self.process = process
-        self.api.url = self.process.says(r"ready on (\S+)\n")[1]
+        self.api.url = self.process.says(r'ready on ([^\s"]+).*\n')[1]
 
     def stop(self):
         self.process.stop()
