@@ -59,11 +59,10 @@ void hg_attempts_list(struct hg_api_call *call)
         .with_responses = hg_history_wants_content(call),
         .endpoint = named ? hg_arena_text(&call->arena, named->id) : endpoint,
         .outcomes = outcomes_of(status),
-        .status_classes = class >= 0 ? 1U << class / 100 : 0,
     };
 
-    if (class > 0 && class % 100 != 0)
-        hg_query_refuse(&call->query, "status_code_class", "must be 0, 100, 200, 300, 400 or 500");
+    if (!hg_history_class(class, &query))
+        hg_query_refuse(&call->query, "status_code_class", HG_CLASS_RULE);
 
     /* An attempt is stored when it ends, so none has any other status. */
     if (status >= 0 && query.outcomes == 0 && !call->refusal.status)
@@ -72,17 +71,17 @@ void hg_attempts_list(struct hg_api_call *call)
         hg_history_reply(call, &query, show);
 }
 
-static void show_one(struct hg_api_call *call)
+/* The attempt that the path names; or NULL, and the call has ended. */
+static const struct hg_row *take_one(struct hg_api_call *call)
 {
-    if (call->task.rows.count > 0) {
-        hg_call_reply(call, 200, show(call, call->task.rows.items));
-    } else {
-        hg_refuse(&call->refusal, 404, "not_found", "the message has no such attempt");
-        hg_call_refuse(call);
-    }
+    if (call->task.rows.count > 0)
+        return call->task.rows.items;
+    hg_refuse(&call->refusal, 404, "not_found", "the message has no such attempt");
+    hg_call_refuse(call);
+    return NULL;
 }
 
-void hg_attempts_get(struct hg_api_call *call)
+static void read_one(struct hg_api_call *call, hg_handler *then)
 {
     struct hg_id *id = hg_arena_allocate(&call->arena, sizeof *id);
     struct hg_query query = {
@@ -91,5 +90,36 @@ void hg_attempts_get(struct hg_api_call *call)
     /* No attempt has the id of all zeroes. */
     if (!hg_id_parse(HG_ATTEMPT_PREFIX, call->names.id, id))
         *id = (struct hg_id){0};
-    hg_history_read(call, &query, show_one);
+    hg_history_read(call, &query, then);
+}
+
+static void show_one(struct hg_api_call *call)
+{
+    const struct hg_row *row = take_one(call);
+
+    if (row)
+        hg_call_reply(call, 200, show(call, row));
+}
+
+void hg_attempts_get(struct hg_api_call *call)
+{
+    read_one(call, show_one);
+}
+
+static void expunge(struct hg_api_call *call)
+{
+    const struct hg_row *row = take_one(call);
+
+    if (!row)
+        return;
+
+    struct hg_write *write = hg_call_write(call);
+    hg_write_add_erasure(
+        write, &(struct hg_erasure){HG_ERASE_RESPONSE, row->attempt->sequence, row->attempt->id});
+    hg_call_commit(call, write, 204, NULL);
+}
+
+void hg_attempts_expunge(struct hg_api_call *call)
+{
+    read_one(call, expunge);
 }

@@ -1,28 +1,20 @@
 #include "api/history.h"
+#include "dispatch/expunge.h"
 #include "dispatch/message.h"
 #include "dispatch/route.h"
 #include "store/census.h"
 
 #include <string.h>
 
-/* To a client that does not know "canceled" it is a failure, since the receiver never had it. */
-static enum hg_status status_of(struct hg_api_call *call, enum hg_delivery_status status)
+static bool knows_canceled(struct hg_api_call *call)
 {
-    static const enum hg_status statuses[] = {
-        [HG_DELIVERY_PENDING] = HG_STATUS_PENDING,   [HG_DELIVERY_RETRYING] = HG_STATUS_SENDING,
-        [HG_DELIVERY_SUCCEEDED] = HG_STATUS_SUCCESS, [HG_DELIVERY_FAILED] = HG_STATUS_FAIL,
-        [HG_DELIVERY_CANCELED] = HG_STATUS_CANCELED,
-    };
-
-    if (status == HG_DELIVERY_CANCELED && !hg_query_flag(&call->query, "expanded_statuses", false))
-        return HG_STATUS_FAIL;
-    return statuses[status];
+    return hg_query_flag(&call->query, "expanded_statuses", false);
 }
 
 static cJSON *add_progress(struct hg_api_call *call, cJSON *shown,
                            const struct hg_delivery *delivery)
 {
-    hg_history_set_status(shown, status_of(call, delivery->status));
+    hg_history_set_status(shown, hg_history_status(delivery->status, knows_canceled(call)));
     hg_json_set_time(shown, "nextAttempt", delivery->next_ms);
     return shown;
 }
@@ -39,11 +31,7 @@ void hg_deliveries_of_endpoint(struct hg_api_call *call)
     struct hg_query query = {.subject = HG_SUBJECT_DELIVERIES,
                              .with_payloads = hg_history_wants_content(call)};
 
-    for (enum hg_delivery_status status = 0; status < HG_DELIVERY_STATUSES; status++)
-        if (status_of(call, status) == wanted)
-            query.delivery_statuses |= 1U << status;
-    if (wanted == HG_STATUS_CANCELED)
-        query.delivery_statuses = 1U << HG_DELIVERY_CANCELED;
+    query.delivery_statuses = hg_history_statuses(wanted, knows_canceled(call));
     hg_history_reply(call, &query, show_message);
 }
 
@@ -148,4 +136,22 @@ static void resend(struct hg_api_call *call)
 void hg_deliveries_resend(struct hg_api_call *call)
 {
     hg_history_read(call, &(struct hg_query){.subject = HG_SUBJECT_DELIVERIES, .limit = 1}, resend);
+}
+
+static void expunge(struct hg_api_call *call)
+{
+    struct hg_write *write = hg_call_write(call);
+
+    hg_write_add_erasure(
+        write, &(struct hg_erasure){HG_ERASE_CONTENT, .sequence = call->message->sequence});
+    for (size_t i = 0; i < call->task.rows.count; i++)
+        hg_expunge_job(&call->task.rows.items[i], write);
+    hg_call_commit(call, write, 204, NULL);
+}
+
+void hg_deliveries_expunge(struct hg_api_call *call)
+{
+    struct hg_query query = {.subject = HG_SUBJECT_JOBS, .limit = HG_EXPUNGE_JOBS};
+
+    hg_history_read(call, &query, expunge);
 }

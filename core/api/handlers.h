@@ -17,9 +17,15 @@ hg_handler hg_headers_get, hg_headers_put, hg_headers_patch;
 
 hg_handler hg_messages_create, hg_messages_list, hg_messages_get;
 
-hg_handler hg_deliveries_of_endpoint, hg_deliveries_of_message, hg_deliveries_resend;
+hg_handler hg_deliveries_of_endpoint, hg_deliveries_of_message, hg_deliveries_resend,
+    hg_deliveries_expunge;
 
-hg_handler hg_attempts_list, hg_attempts_get;
+hg_handler hg_attempts_list, hg_attempts_get, hg_attempts_expunge;
+
+hg_handler hg_stats_get;
+
+hg_handler hg_background_recover, hg_background_replay_missing, hg_background_bulk_replay,
+    hg_background_expunge, hg_background_list, hg_background_get;
 
 hg_handler hg_rejected_list, hg_rejected_get, hg_rejected_retry, hg_rejected_delete;
 

@@ -19,12 +19,51 @@ bool hg_history_wants_content(struct hg_api_call *call)
     return hg_query_flag(&call->query, "with_content", true);
 }
 
+const char *const hg_status_names[] = {"success", "pending", "fail", "sending", "canceled"};
+
+enum hg_status hg_history_status(enum hg_delivery_status status, bool expanded)
+{
+    static const enum hg_status statuses[] = {
+        [HG_DELIVERY_PENDING] = HG_STATUS_PENDING,   [HG_DELIVERY_RETRYING] = HG_STATUS_SENDING,
+        [HG_DELIVERY_SUCCEEDED] = HG_STATUS_SUCCESS, [HG_DELIVERY_FAILED] = HG_STATUS_FAIL,
+        [HG_DELIVERY_CANCELED] = HG_STATUS_CANCELED,
+    };
+
+    return status == HG_DELIVERY_CANCELED && !expanded ? HG_STATUS_FAIL : statuses[status];
+}
+
+uint32_t hg_history_statuses(int64_t wanted, bool expanded)
+{
+    uint32_t statuses = 0;
+
+    for (enum hg_delivery_status status = 0; status < HG_DELIVERY_STATUSES; status++)
+        if (hg_history_status(status, expanded || wanted == HG_STATUS_CANCELED) == wanted)
+            statuses |= 1U << status;
+    return statuses;
+}
+
+bool hg_history_class(int64_t class, struct hg_query *query)
+{
+    query->status_classes = class >= 0 ? 1U << class / 100 : 0;
+    return class < 0 || class % 100 == 0;
+}
+
+void hg_history_label(struct hg_api_call *call, struct hg_query *query, const char *channel,
+                      const char *tag)
+{
+    const char **labels = hg_arena_allocate(&call->arena, 2 * sizeof *labels);
+
+    query->labels = labels;
+    if (channel)
+        labels[query->label_count++] = hg_message_label(&call->arena, "channels", channel);
+    if (tag)
+        labels[query->label_count++] = hg_message_label(&call->arena, "tags", tag);
+}
+
 void hg_history_set_status(cJSON *shown, enum hg_status status)
 {
-    static const char *const names[] = {"success", "pending", "fail", "sending", "canceled"};
-
     hg_json_set_integer(shown, "status", status);
-    hg_json_set_text(shown, "statusText", names[status]);
+    hg_json_set_text(shown, "statusText", hg_status_names[status]);
 }
 
 static bool is_of_attempts(const struct listing *listing)
@@ -103,18 +142,12 @@ static void show_page(struct hg_api_call *call)
 static void read_filters(struct hg_api_call *call, struct hg_query *query)
 {
     struct hg_texts event_types = hg_query_list(&call->query, "event_types");
-    const char *channel = hg_query_text(&call->query, "channel");
-    const char *tag = hg_query_text(&call->query, "tag");
-    const char **labels = hg_arena_allocate(&call->arena, 2 * sizeof *labels);
     int64_t before = hg_query_time(&call->query, "before", HG_NEVER);
 
     query->event_types = event_types.items;
     query->event_type_count = event_types.count;
-    query->labels = labels;
-    if (channel)
-        labels[query->label_count++] = hg_message_label(&call->arena, "channels", channel);
-    if (tag)
-        labels[query->label_count++] = hg_message_label(&call->arena, "tags", tag);
+    hg_history_label(call, query, hg_query_text(&call->query, "channel"),
+                     hg_query_text(&call->query, "tag"));
     query->since_ms = hg_query_time(&call->query, "after", -1) + 1;
     query->until_ms = before == HG_NEVER ? 0 : HG_MAX(before, 1);
 }

@@ -28,6 +28,22 @@ enum hg_status {
     HG_STATUS_CANCELED,
 };
 
+extern const char *const hg_status_names[HG_STATUS_CANCELED + 1];
+
+/* Unless `expanded`, a canceled delivery is a failed one: the receiver never had it. */
+enum hg_status hg_history_status(enum hg_delivery_status status, bool expanded);
+
+/* The filter for the deliveries that have a status, which is -1 for any. */
+uint32_t hg_history_statuses(int64_t wanted, bool expanded);
+
+/* Adds the filter for a class of HTTP status, which is -1 for any; or returns false. */
+bool hg_history_class(int64_t class, struct hg_query *query);
+#define HG_CLASS_RULE "must be 0, 100, 200, 300, 400 or 500"
+
+/* Adds the filter for a channel and a tag. Either may be NULL. */
+void hg_history_label(struct hg_api_call *call, struct hg_query *query, const char *channel,
+                      const char *tag);
+
 /* Sets `status` and `statusText`. */
 void hg_history_set_status(cJSON *shown, enum hg_status status);
 

@@ -44,6 +44,19 @@ static const struct hg_api_route routes[] = {
     {"GET", MESSAGE "/attempt", hg_attempts_list, 0},
     {"GET", MESSAGE "/attempt/{id}", hg_attempts_get, 0},
 
+    {"GET", ENDPOINT "/stats", hg_stats_get, 0},
+    {"DELETE", MESSAGE "/content", hg_deliveries_expunge, 0},
+    {"DELETE", MESSAGE "/attempt/{id}/content", hg_attempts_expunge, 0},
+
+    {"POST", ENDPOINT "/recover", hg_background_recover, HG_ROUTE_BODY},
+    {"POST", ENDPOINT "/replay-missing", hg_background_replay_missing, HG_ROUTE_BODY},
+    {"POST", ENDPOINT "/bulk-replay", hg_background_bulk_replay, HG_ROUTE_BODY},
+    {"POST", APP "/msg/expunge-all-contents", hg_background_expunge, 0},
+    {"GET", "/background-task", hg_background_list, 0},
+    {"GET", "/background-task/{id}", hg_background_get, 0},
+    {"GET", APP "/background-task", hg_background_list, 0},
+    {"GET", APP "/background-task/{id}", hg_background_get, 0},
+
     {"GET", "/rejected", hg_rejected_list, 0},
     {"GET", "/rejected/{id}", hg_rejected_get, 0},
     {"POST", "/rejected/{id}/retry", hg_rejected_retry, 0},

@@ -13,6 +13,7 @@
 enum hg_kind {
     HG_KIND_APPLICATION,
     HG_KIND_ENDPOINT,
+    HG_KIND_BACKGROUND,
     HG_KIND_STANDING,
 };
 enum { HG_KINDS = HG_KIND_STANDING + 1 };

@@ -48,6 +48,7 @@ void hg_reload(const struct hg_reload *reload)
         hg_api_reload(reload->api);
         hg_server_renew(reload->api->server, next.identity);
         hg_log_set_level(next.settings->log_level);
+        hg_log_set_format(next.settings->log_format);
         hg_log(HG_LOG_INFO, "reloaded the configuration");
     } else {
         hg_log(HG_LOG_ERROR, "cannot reload, so nothing has changed: %s", error.text);

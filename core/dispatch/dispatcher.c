@@ -7,6 +7,7 @@
 #include "dispatch/intake.h"
 #include "dispatch/lane.h"
 #include "dispatch/result.h"
+#include "dispatch/runner.h"
 #include "dispatch/survey.h"
 #include "dispatch/tenant.h"
 #include "dispatch/work.h"
@@ -103,6 +104,8 @@ static void on_catalog(void *context, const struct hg_entry *entry)
     /* Its lane may have left memory, with jobs that are due only much later. */
     if (entry->kind == HG_KIND_ENDPOINT && !entry->document)
         hg_survey_rescan(dispatcher->survey, HG_SECOND);
+    if (entry->kind == HG_KIND_BACKGROUND)
+        hg_runner_offer(dispatcher->runner, entry);
     if (!tenant)
         return;
 
@@ -128,6 +131,7 @@ static void on_slots(void *context, uint64_t slots)
         }
     }
     hg_survey_rescan(dispatcher->survey, 0);
+    hg_runner_survey(dispatcher->runner);
     hg_loop_after(dispatcher->second_scan, SECOND_SCAN_WAIT);
     hg_loop_soon(dispatcher->pump);
 }
@@ -159,6 +163,7 @@ struct hg_dispatcher *hg_dispatcher_open(struct hg_view *view, size_t max_socket
     dispatcher->intake = hg_intake_open(dispatcher);
     dispatcher->fetcher = hg_fetcher_open(dispatcher);
     dispatcher->results = hg_results_open(dispatcher);
+    dispatcher->runner = hg_runner_open(dispatcher);
     hg_budget_start(&dispatcher->sockets, max_sockets / 2);
     hg_budget_start(&dispatcher->memory, MEMORY_BUDGET);
     hg_catalog_watch(view->catalog, on_catalog, dispatcher);
@@ -252,6 +257,7 @@ void hg_dispatcher_close(struct hg_dispatcher *dispatcher)
     hg_mailbox_open_all(hg_link_mailbox(dispatcher->view->link));
     while (dispatcher->lanes)
         hg_lane_free(dispatcher->lanes);
+    hg_runner_close(dispatcher->runner);
     hg_results_close(dispatcher->results);
     hg_fetcher_close(dispatcher->fetcher);
     hg_intake_close(dispatcher->intake);

@@ -95,6 +95,7 @@ struct hg_dispatcher {
     struct hg_intake_loop *intake;
     struct hg_fetcher *fetcher;
     struct hg_results *results;
+    struct hg_runner *runner;
 
     struct hg_lane *lanes;
     struct hg_tenant *tenants;

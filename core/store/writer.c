@@ -19,7 +19,9 @@
 enum {
     COMMIT_GROUPS = 4096,
     COMMIT_BYTES = 20 << 20,
-    SWEEP_ITEMS = 500,
+    SWEEP_FEWEST = 8,
+    SWEEP_MOST = 512,
+    SWEEP_TIME_US = 10000,
     SWEEP_PAUSE = HG_SECOND,
     SWEEP_BREATH = 2, /* ms between the steps of a long sweep */
 };
@@ -195,7 +197,8 @@ static void commit(struct hg_writer *writer, struct batch *batch)
     hg_task_begin(task);
     task->succeeded = hg_sealing_commit(writer->keyring, writer->worker.session, &task->call,
                                         batch->groups, batch->count);
-    measure(batch, hg_clock_monotonic_us() - began_us);
+    writer->commit_us = hg_clock_monotonic_us() - began_us;
+    measure(batch, writer->commit_us);
     writer->failed_at = task->succeeded ? 0 : hg_clock_monotonic();
 
     /* The commit stands even if the catalogue cannot be read now: the next call will try again. */
@@ -255,13 +258,23 @@ static void serve(struct hg_worker *worker, struct hg_letters *tasks)
         run(writer, HG_CONTAINER(letter, struct hg_task, letter));
 }
 
+/*
+ * Commits wait for a step, and its cost depends on the size of the payloads. So steps start small,
+ * and grow only while they take little longer than commits do.
+ */
 static int64_t sweep(struct hg_worker *worker)
 {
+    struct hg_writer *writer = HG_CONTAINER(worker, struct hg_writer, worker);
+    size_t items = HG_MAX(writer->sweep_items, SWEEP_FEWEST);
+    int64_t deadline_us = hg_clock_monotonic_us() + SWEEP_TIME_US + writer->commit_us;
     struct hg_task task = {0};
     bool more = false;
 
     hg_task_begin(&task);
-    bool swept = hg_session_sweep(worker->session, &task.call, SWEEP_ITEMS, &more);
+    bool swept = hg_session_sweep(worker->session, &task.call, items, &more);
+    bool quick = hg_clock_monotonic_us() < deadline_us;
+
+    writer->sweep_items = more && quick ? HG_MIN(2 * items, SWEEP_MOST) : items / 2;
     return hg_worker_report(worker, swept) && more ? SWEEP_BREATH : SWEEP_PAUSE;
 }
 

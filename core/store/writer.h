@@ -13,6 +13,8 @@ struct hg_writer {
     struct hg_keyring *keyring;
     _Atomic bool locked_out;
     int64_t catalog_version;   /* the last that `records` was told of */
+    int64_t commit_us;         /* that the last commit took */
+    size_t sweep_items;        /* for the next step */
     _Atomic int64_t failed_at; /* the monotonic time of the last commit, if it failed; else 0 */
 };
 
