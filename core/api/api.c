@@ -1,4 +1,8 @@
-/* The door: a request's route, token and length are settled before any of its body is read. */
+/*
+ * The door: a request's route, token and length are settled before any of its body is read. Only
+ * the queue can vouch for an application's token, so one that looks right is let in with a small
+ * body, and the call checks it.
+ */
 #include "api/api.h"
 
 #include "api/call.h"
@@ -9,48 +13,76 @@
 #include <string.h>
 #include <strings.h>
 
-enum { BODY_LIMIT = 512 << 10 }; /* besides any payload */
+enum {
+    BODY_LIMIT = 512 << 10, /* besides any payload */
+    BATCH_LIMIT = 16 << 20,
+    APPLICATION_BODY_LIMIT = 64 << 10,
+};
 
-/* Hashes are compared, so that the time taken says nothing of the token, not even its length. */
-static bool is_authorized(const struct hg_api *api, const struct hg_exchange *exchange)
+/* Or "". */
+static const char *token_of(const struct hg_exchange *exchange)
 {
     static const char scheme[] = "Bearer ";
     const char *header = hg_exchange_header(exchange, "authorization");
 
     if (!header || strncasecmp(header, scheme, strlen(scheme)) != 0)
-        return false;
+        return "";
+    return header + strlen(scheme) + strspn(header + strlen(scheme), " ");
+}
 
-    const char *token = header + strlen(scheme);
-    struct hg_id hash = HG_ID_HASH_TEXTS(token + strspn(token, " "));
+/* Hashes are compared, so that the time taken says nothing of the token, not even its length. */
+static bool is_operator(const struct hg_api *api, const char *token)
+{
+    struct hg_id hash = HG_ID_HASH_TEXTS(token);
+
     return CRYPTO_memcmp(&hash, &api->token_hash, sizeof hash) == 0;
+}
+
+static size_t body_limit(const struct hg_api *api, const struct hg_api_route *route)
+{
+    if (route->flags & HG_ROUTE_PUBLISHES)
+        return BODY_LIMIT + (size_t)api->view->settings->api.max_payload;
+    return route->flags & HG_ROUTE_BATCH ? BATCH_LIMIT : BODY_LIMIT;
 }
 
 static bool admit(void *context, struct hg_exchange *exchange, size_t *max_body)
 {
+    if (strcmp(exchange->method, "OPTIONS") == 0) {
+        hg_reply_preflight(exchange);
+        return false;
+    }
+
     const struct hg_api *api = context;
     struct hg_refusal refusal = {0};
     const struct hg_api_route *route = hg_routes_find(exchange->method, exchange->path, &refusal);
+    const char *token = token_of(exchange);
 
-    if (!(route && route->flags & HG_ROUTE_PUBLIC) && !is_authorized(api, exchange)) {
+    if (route && route->flags & HG_ROUTE_PUBLIC) {
+        *max_body = 0;
+    } else if (hg_token_is_well_formed(token)) {
+        *max_body = APPLICATION_BODY_LIMIT;
+    } else if (is_operator(api, token)) {
+        *max_body = route ? body_limit(api, route) : 0;
+    } else {
+        route = NULL;
         hg_refuse(&refusal, 401, "authentication_failed",
                   "the request needs the header \"Authorization: Bearer\" with a valid token");
-    } else if (route) {
-        exchange->note = route;
-        *max_body = route->flags & HG_ROUTE_PUBLIC ? 0 : BODY_LIMIT;
-        if (route->flags & HG_ROUTE_PUBLISHES)
-            *max_body += (size_t)api->view->settings->api.max_payload;
-        return true;
     }
-    hg_reply_refusal(exchange, &refusal);
+    exchange->note = route;
+    if (!route)
+        hg_reply_refusal(exchange, &refusal);
     hg_refusal_clear(&refusal);
-    return false;
+    return route;
 }
 
 static void handle(void *context, struct hg_exchange *exchange)
 {
     const struct hg_api *api = context;
+    const struct hg_api_route *route = exchange->note;
+    const char *token = token_of(exchange);
+    bool unchecked = !(route->flags & HG_ROUTE_PUBLIC) && hg_token_is_well_formed(token);
 
-    hg_call_start(api->view, exchange, exchange->note);
+    hg_call_start(api->view, exchange, route, unchecked ? token : NULL);
 }
 
 struct hg_api *hg_api_open(const struct hg_view *view, size_t max_connections,

@@ -1,3 +1,5 @@
+#include "api/applications.h"
+
 #include "api/page.h"
 
 static cJSON *show(struct hg_api_call *call, const struct hg_entry *entry)
@@ -53,4 +55,21 @@ void hg_applications_patch(struct hg_api_call *call)
 void hg_applications_delete(struct hg_api_call *call)
 {
     hg_call_commit(call, hg_application_delete(call->view, call->application), 204, NULL);
+}
+
+bool hg_applications_require(struct hg_api_call *call, const struct hg_field *fields)
+{
+    struct hg_refusal *refusal = &call->refusal;
+
+    if (call->application)
+        return true;
+
+    /* A request that is going to be refused creates nothing. */
+    bool sound = !hg_json_get(call->body, "application") ||
+                 hg_fields_edit(call->view, fields, NULL, call->body, HG_EDIT_CREATE, refusal);
+
+    hg_call_prepare(call,
+                    sound ? hg_application_supply(call->view, call->names.app, call->body, refusal)
+                          : NULL);
+    return false;
 }

@@ -1,10 +1,11 @@
 /*
  * A call goes through these steps, of which all but the last may be passed over:
  *
- *   refresh the catalogue > look for its idempotency key > find what its path names > its handler
+ *   refresh the catalogue > check an application's token > look for its idempotency key >
+ *   find what its path names > its handler
  *
- * A publish starts at the third. Its commit checks the first two at no extra cost, and it comes
- * back to the first only if that finds it stale, or if it is about to be refused.
+ * A publish starts with its path. Its commit checks the catalogue and the key at no extra cost, and
+ * it goes back to the start only if that finds it stale, or if it is about to be refused.
  */
 #include "api/call.h"
 
@@ -19,6 +20,9 @@
 /* Each stale commit means that another write to the application got in first. */
 enum { RUN_LIMIT = 1000 };
 
+/* In place of the status to reply with. */
+enum { RUN_AGAIN = 0 };
+
 static void refresh(struct hg_api_call *call);
 
 static void end(struct hg_api_call *call)
@@ -26,6 +30,7 @@ static void end(struct hg_api_call *call)
     hg_shared_drop(call->application);
     hg_shared_drop(call->endpoint);
     hg_rows_clear(&call->task.rows);
+    hg_subjects_clear(&call->subjects);
     hg_refusal_clear(&call->refusal);
     cJSON_Delete(call->body);
     hg_arena_clear(&call->arena);
@@ -97,9 +102,29 @@ void hg_call_read(struct hg_api_call *call,
     hg_link_submit(call->view->link, HG_ROLE_READER, &call->task);
 }
 
+static bool read_subjects(struct hg_task *task, struct hg_session *session)
+{
+    return hg_subjects_read(&HG_CALL_OF(task)->subjects, task, session);
+}
+
+static void take_subjects(struct hg_api_call *call)
+{
+    hg_subjects_take(&call->subjects, &call->task.rows);
+    call->after_subjects(call);
+}
+
+void hg_call_read_subjects(struct hg_api_call *call, hg_handler *then)
+{
+    call->after_subjects = then;
+    if (call->subjects.count > 0)
+        hg_call_read(call, read_subjects, take_subjects, call->context);
+    else
+        then(call);
+}
+
 static void refuse_missing(struct hg_api_call *call, const char *what, const char *name)
 {
-    hg_refuse(&call->refusal, 404, "not_found", "there is no %s \"%.256s\"", what, name);
+    hg_refuse_missing(&call->refusal, what, name);
     hg_call_refuse(call);
 }
 
@@ -139,6 +164,17 @@ static void take_message(struct hg_api_call *call)
         refuse_missing(call, "message", call->names.msg);
 }
 
+/* To an application's token, there is no other. */
+static const struct hg_application *find_application(const struct hg_api_call *call)
+{
+    const struct hg_application *application =
+        call->names.app ? hg_application_find(call->view->catalog, call->names.app) : NULL;
+
+    if (application && call->token && strcmp(application->entry.id, call->token->application) != 0)
+        return NULL;
+    return application;
+}
+
 static void resolve(struct hg_api_call *call)
 {
     const struct hg_catalog *catalog = call->view->catalog;
@@ -148,7 +184,7 @@ static void resolve(struct hg_api_call *call)
     hg_shared_drop(call->application);
     hg_shared_drop(call->endpoint);
     call->catalog_version = hg_catalog_version(catalog);
-    call->application = names->app ? hg_application_find(catalog, names->app) : NULL;
+    call->application = find_application(call);
     call->endpoint = NULL;
     if (call->application && names->endpoint)
         call->endpoint = (const void *)hg_catalog_resolve(
@@ -156,7 +192,7 @@ static void resolve(struct hg_api_call *call)
     hg_shared_keep(call->application);
     hg_shared_keep(call->endpoint);
 
-    if (names->app && !call->application && (!upserts || names->endpoint))
+    if (names->app && !call->application && (!upserts || names->endpoint || call->token))
         refuse_missing(call, "application", names->app);
     else if (names->endpoint && !call->endpoint && !upserts)
         refuse_missing(call, "endpoint", names->endpoint);
@@ -166,13 +202,12 @@ static void resolve(struct hg_api_call *call)
         call->route->handle(call);
 }
 
-/* A publish is replayed by its handler, from the same body, since no payload is remembered. */
 static void replay(struct hg_api_call *call, const struct hg_key *record)
 {
     call->fresh = true;
     if (!hg_idempotency_recall(&call->idempotency, &call->arena, record, &call->refusal))
         refuse_now(call);
-    else if (call->route->flags & HG_ROUTE_PUBLISHES)
+    else if (call->route->flags & (HG_ROUTE_PUBLISHES | HG_ROUTE_REPLAYS))
         resolve(call);
     else
         reply(call, call->idempotency.status, call->idempotency.memo);
@@ -191,12 +226,69 @@ static void take_record(struct hg_api_call *call)
         resolve(call);
 }
 
-static void on_refreshed(struct hg_api_call *call)
+static void look_for_record(struct hg_api_call *call)
 {
     if (call->idempotency.asked)
         hg_call_read(call, read_record, take_record, NULL);
     else
         resolve(call);
+}
+
+static bool read_body(struct hg_api_call *call)
+{
+    unsigned flags = call->route->flags;
+    struct hg_scan_fault fault;
+
+    if (call->body || !(flags & HG_ROUTE_BODY))
+        return true;
+
+    int depth = flags & HG_ROUTE_PUBLISHES ? 1 : flags & HG_ROUTE_BATCH ? 3 : HG_NO_PAYLOAD;
+    call->body = hg_scan(call->exchange->body, depth, &fault);
+    if (call->body)
+        return true;
+    hg_refuse_field(&call->refusal, fault.path, "%s (at byte %zu)", fault.cause, fault.offset);
+    call->refusal.code = "value_error.jsondecode";
+    free(fault.path);
+    return false;
+}
+
+static bool read_token(struct hg_task *task, struct hg_session *session)
+{
+    struct hg_id hash = hg_token_hash(HG_CALL_OF(task)->token_text);
+
+    return hg_session_read_keys(session, &task->call, &hash, 1);
+}
+
+static bool authorize(struct hg_api_call *call)
+{
+    const struct hg_rows *rows = &call->task.rows;
+    unsigned opened_by = call->route->flags & HG_MAY_ANYTHING;
+
+    call->token = rows->count > 0
+                      ? hg_token_decode(&call->arena, call->view->catalog, rows->items[0].key)
+                      : NULL;
+    if (!call->token)
+        return hg_refuse(&call->refusal, 401, "authentication_failed",
+                         "the token has expired, or was never valid");
+    return call->token->capabilities & opened_by ||
+           hg_refuse_access(&call->refusal, opened_by ? "this token lacks the capability for that"
+                                                      : "only the operator's token can do that");
+}
+
+static void take_token(struct hg_api_call *call)
+{
+    if (authorize(call) && read_body(call))
+        look_for_record(call);
+    else
+        refuse_now(call);
+}
+
+static void on_refreshed(struct hg_api_call *call)
+{
+    if (call->token_text)
+        hg_call_read(call, read_token, take_token, NULL);
+    else
+        look_for_record(call);
 }
 
 static void refresh(struct hg_api_call *call)
@@ -235,7 +327,10 @@ static void on_committed(struct hg_write *write)
 
     switch (write->group.status) {
     case HG_GROUP_STORED:
-        reply(call, call->status, call->reply);
+        if (call->status == RUN_AGAIN)
+            refresh(call);
+        else
+            reply(call, call->status, call->reply);
         break;
     case HG_GROUP_STALE:
     case HG_GROUP_SUPERSEDED:
@@ -259,31 +354,26 @@ void hg_call_commit(struct hg_api_call *call, struct hg_write *write, int status
     call->reply = print(call, body);
     if (!write) {
         hg_call_refuse(call);
-        return;
+    } else if (call->idempotency.status != 0) {
+        hg_shared_drop(write); /* a replay by the handler: the first call has had the effect */
+        reply(call, status, call->reply);
+    } else {
+        hg_idempotency_claim(&call->idempotency, status, call->reply, write);
+        hg_link_commit(call->view->link, write, on_committed, call);
     }
-    hg_idempotency_claim(&call->idempotency, status, call->reply, write);
-    hg_link_commit(call->view->link, write, on_committed, call);
 }
 
-static bool read_body(struct hg_api_call *call)
+void hg_call_prepare(struct hg_api_call *call, struct hg_write *write)
 {
-    unsigned flags = call->route->flags;
-    struct hg_scan_fault fault;
-
-    if (!(flags & HG_ROUTE_BODY))
-        return true;
-    call->body =
-        hg_scan(call->exchange->body, flags & HG_ROUTE_PUBLISHES ? 1 : HG_NO_PAYLOAD, &fault);
-    if (call->body)
-        return true;
-    hg_refuse_field(&call->refusal, fault.path, "%s (at byte %zu)", fault.cause, fault.offset);
-    call->refusal.code = "value_error.jsondecode";
-    free(fault.path);
-    return false;
+    call->status = RUN_AGAIN;
+    if (write)
+        hg_link_commit(call->view->link, write, on_committed, call);
+    else
+        hg_call_refuse(call);
 }
 
 void hg_call_start(const struct hg_view *view, struct hg_exchange *exchange,
-                   const struct hg_api_route *route)
+                   const struct hg_api_route *route, const char *token_text)
 {
     struct hg_arena arena = {0};
     struct hg_api_call *call = hg_arena_allocate(&arena, sizeof *call);
@@ -295,11 +385,12 @@ void hg_call_start(const struct hg_view *view, struct hg_exchange *exchange,
     call->names = hg_routes_names(&call->arena, route, exchange->path);
     call->query = (struct hg_parameters){exchange->query, &call->arena, &call->refusal};
     call->task.done = on_task_done;
-    hg_idempotency_start(&call->idempotency, exchange, "operator");
+    call->token_text = token_text;
+    hg_idempotency_start(&call->idempotency, exchange, token_text ? token_text : "operator");
 
-    if (!read_body(call))
+    if (!token_text && !read_body(call))
         refuse_now(call);
-    else if (route->flags & (HG_ROUTE_PUBLISHES | HG_ROUTE_OFFLINE))
+    else if (!token_text && route->flags & (HG_ROUTE_PUBLISHES | HG_ROUTE_OFFLINE))
         resolve(call);
     else
         refresh(call);

@@ -13,6 +13,7 @@
 #include "api/query.h"
 #include "api/routes.h"
 #include "catalog/endpoint.h"
+#include "dispatch/subject.h"
 #include "net/server.h"
 
 struct hg_api_call {
@@ -25,6 +26,12 @@ struct hg_api_call {
     cJSON *body;
     struct hg_refusal refusal;
 
+    /*
+     * NULL for the operator. An application's token has been held to its route's capability, and
+     * to the application in the path; a route with none there must show it only what is its own.
+     */
+    const struct hg_token *token;
+
     /* What the path names, as of `catalog_version`. */
     const struct hg_application *application;
     const struct hg_endpoint *endpoint;
@@ -32,10 +39,12 @@ struct hg_api_call {
     int64_t catalog_version;
 
     struct hg_idempotency idempotency;
+    struct hg_subjects subjects;
 
     /* The rest is call.c's own. */
+    const char *token_text;
     struct hg_task task;
-    hg_handler *then;
+    hg_handler *then, *after_subjects;
     void *context; /* for `run` and `then` */
     int status;
     struct hg_bytes reply;
@@ -43,8 +52,10 @@ struct hg_api_call {
     unsigned runs;
 };
 
+/* `token_text` is what claims to be an application's token, or NULL if the caller needs no check.
+ */
 void hg_call_start(const struct hg_view *view, struct hg_exchange *exchange,
-                   const struct hg_api_route *route);
+                   const struct hg_api_route *route, const char *token_text);
 
 /* A write that is stored only if the application is still as the handler saw it. */
 struct hg_write *hg_call_write(const struct hg_api_call *call);
@@ -60,6 +71,12 @@ void hg_call_refuse(struct hg_api_call *call);
 
 /* Commits a write, and then replies so. It takes both over. For a NULL write, it refuses. */
 void hg_call_commit(struct hg_api_call *call, struct hg_write *write, int status, cJSON *body);
+
+/* Commits a write, which it takes over, and then runs the handler again. For NULL, it refuses. */
+void hg_call_prepare(struct hg_api_call *call, struct hg_write *write);
+
+/* Reads those of `call->subjects` that are wanted, if any, and goes on in `then`. */
+void hg_call_read_subjects(struct hg_api_call *call, hg_handler *then);
 
 /* Has the reader do `run`, and then goes on in `then`, with the rows in `call->task.rows`. */
 void hg_call_read(struct hg_api_call *call,

@@ -1,6 +1,7 @@
 #include "api/endpoints.h"
 
 #include "api/page.h"
+#include "base/text.h"
 
 /* Until it has a URL or has been used, the default endpoint is no more than a secret. */
 static cJSON *show_listed(struct hg_api_call *call, const struct hg_entry *entry)
@@ -59,11 +60,21 @@ static void store(struct hg_api_call *call, struct hg_endpoint *endpoint, int st
     hg_call_commit(call, write, status, shown);
 }
 
+static bool changes_profile(const struct hg_endpoint *old, const struct hg_endpoint *endpoint)
+{
+    return !hg_text_equal(old ? old->profile : NULL, endpoint->profile);
+}
+
 static void edit(struct hg_api_call *call, enum hg_edit how)
 {
     struct hg_endpoint *endpoint = hg_endpoint_edit(call->view, call->application, call->endpoint,
                                                     call->body, how, &call->refusal);
 
+    if (endpoint && call->token && changes_profile(call->endpoint, endpoint)) {
+        hg_refuse_access(&call->refusal, "only the operator's token can choose a profile");
+        hg_shared_drop(endpoint);
+        endpoint = NULL;
+    }
     store(call, endpoint, how == HG_EDIT_CREATE ? 201 : 200);
 }
 

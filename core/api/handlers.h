@@ -29,6 +29,8 @@ hg_handler hg_background_recover, hg_background_replay_missing, hg_background_bu
 
 hg_handler hg_rejected_list, hg_rejected_get, hg_rejected_retry, hg_rejected_delete;
 
+hg_handler hg_tokens_create, hg_tokens_log_out, hg_tokens_expire_all, hg_tokens_get_own;
+
 hg_handler hg_health_get, hg_health_ping;
 
 hg_handler hg_metrics_get;

@@ -64,6 +64,16 @@ static struct hg_bytes unseal(const struct hg_idempotency *idempotency, struct h
     return reply;
 }
 
+void hg_idempotency_keep_id(struct hg_idempotency *idempotency, struct hg_id *id)
+{
+    if (idempotency->status != 0 && idempotency->memo.size == sizeof *id) {
+        memcpy(id, idempotency->memo.data, sizeof *id);
+    } else {
+        idempotency->id = *id;
+        idempotency->memo = (struct hg_bytes){&idempotency->id, sizeof idempotency->id};
+    }
+}
+
 void hg_idempotency_claim(const struct hg_idempotency *idempotency, int status,
                           struct hg_bytes reply, struct hg_write *write)
 {

@@ -16,16 +16,19 @@ struct hg_idempotency {
     struct hg_id key;       /* of the caller, the path and the header */
     struct hg_id body_hash; /* of the request */
 
-    /*
-     * What is remembered. A handler whose reply holds a payload or a token sets `memo` to what it
-     * needs to make that reply again; otherwise the reply itself is kept.
-     */
-    struct hg_bytes memo;
+    struct hg_bytes memo; /* what is remembered: the reply, or else `id` */
+    struct hg_id id;
     int status; /* set only when an earlier call is being replayed */
 };
 
 void hg_idempotency_start(struct hg_idempotency *idempotency, const struct hg_exchange *exchange,
                           const char *caller);
+
+/*
+ * For a handler whose reply holds a payload or a token, and follows from the body and one new id:
+ * has that id remembered in place of the reply or, in a replay, replaces it with the first one.
+ */
+void hg_idempotency_keep_id(struct hg_idempotency *idempotency, struct hg_id *id);
 
 /* Adds the record to a write, if a key was given. */
 void hg_idempotency_claim(const struct hg_idempotency *idempotency, int status,

@@ -1,41 +1,41 @@
+#include "api/applications.h"
 #include "api/history.h"
 #include "base/clock.h"
 #include "base/id.h"
 #include "dispatch/message.h"
 #include "dispatch/publish.h"
 
-#include <string.h>
-
 /* An idempotency record remembers only the id. The rest of the reply follows from the same body. */
-void hg_messages_create(struct hg_api_call *call)
+static void publish(struct hg_api_call *call)
 {
-    struct hg_idempotency *idempotency = &call->idempotency;
-    bool replayed = idempotency->status != 0 && idempotency->memo.size == sizeof(struct hg_id);
     bool with_content = hg_history_wants_content(call);
-    struct hg_publication publication = {.application = call->application, .body = call->body};
-    struct hg_write *write = hg_call_write(call);
+    struct hg_publication publication = {
+        .application = call->application,
+        .body = call->body,
+        .id = hg_id_make(hg_clock_now()),
+        .subjects = &call->subjects,
+    };
 
-    if (replayed)
-        memcpy(&publication.id, idempotency->memo.data, sizeof publication.id);
-    else
-        publication.id = hg_id_make(hg_clock_now());
+    hg_idempotency_keep_id(&call->idempotency, &publication.id);
     publication.created_ms = hg_id_time(publication.id);
 
-    if (call->refusal.status || !hg_publish(call->view, &publication, write, &call->refusal)) {
-        hg_shared_drop(write);
-        hg_call_refuse(call);
-        return;
-    }
+    struct hg_write *write =
+        call->refusal.status ? NULL : hg_publish(call->view, &publication, &call->refusal);
 
-    const struct hg_message *message = write->group.message;
-    cJSON *shown = hg_message_show(message, with_content);
-    if (replayed) {
-        hg_shared_drop(write);
-        hg_call_reply(call, 202, shown);
-    } else {
-        idempotency->memo = (struct hg_bytes){&message->id, sizeof message->id};
-        hg_call_commit(call, write, 202, shown);
-    }
+    /* The application is as it was found, before any wait for its subject. */
+    if (write)
+        write->group.catalog_version = call->catalog_version;
+    hg_call_commit(call, write, 202,
+                   write ? hg_message_show(write->group.message, with_content) : NULL);
+}
+
+void hg_messages_create(struct hg_api_call *call)
+{
+    if (!hg_applications_require(call, hg_message_fields))
+        return;
+    hg_subjects_clear(&call->subjects);
+    hg_subjects_want(&call->subjects, call->application->entry.id, call->body);
+    hg_call_read_subjects(call, publish);
 }
 
 static cJSON *show(struct hg_api_call *call, const struct hg_row *row)

@@ -1,13 +1,14 @@
 #include "api/reply.h"
 
 #include "api/routes.h"
+#include "base/header.h"
 #include "base/json.h"
 #include "base/metrics.h"
 
 #include <string.h>
 
-/* Replies hold secrets and payments. */
-#define NO_STORE "cache-control: no-store\r\n"
+/* Replies hold secrets and payments. Any page may read them, since it must have had a token. */
+#define COMMON "cache-control: no-store\r\naccess-control-allow-origin: *\r\n"
 
 static void reply(struct hg_exchange *exchange, int status, const char *headers,
                   struct hg_bytes json)
@@ -20,7 +21,20 @@ static void reply(struct hg_exchange *exchange, int status, const char *headers,
 
 void hg_reply_json(struct hg_exchange *exchange, int status, struct hg_bytes json)
 {
-    reply(exchange, status, NO_STORE, json);
+    reply(exchange, status, COMMON, json);
+}
+
+/* "*" would not cover the one header that matters, so those asked for are given back. */
+void hg_reply_preflight(struct hg_exchange *exchange)
+{
+    const char *asked = hg_exchange_header(exchange, "access-control-request-headers");
+    char *headers = hg_format(COMMON "access-control-allow-methods: *\r\n"
+                                     "access-control-allow-headers: %s\r\n"
+                                     "access-control-max-age: 600\r\n",
+                              asked && !hg_header_check_value(asked) ? asked : "authorization");
+
+    reply(exchange, 204, headers, (struct hg_bytes){"", 0});
+    free(headers);
 }
 
 /* A refusal may quote a path or a query, which can be any bytes. */
@@ -55,20 +69,19 @@ static const char *headers_for(struct hg_arena *arena, const struct hg_exchange 
 {
     switch (status) {
     case 401:
-        return NO_STORE "www-authenticate: Bearer\r\n";
+        return COMMON "www-authenticate: Bearer\r\n";
     case 405:
-        return hg_arena_format(arena, NO_STORE "allow: %s\r\n",
+        return hg_arena_format(arena, COMMON "allow: %s\r\n",
                                hg_routes_methods(arena, exchange->path));
     case 503:
-        return NO_STORE "retry-after: 1\r\n";
+        return COMMON "retry-after: 1\r\n";
     default:
-        return NO_STORE;
+        return COMMON;
     }
 }
 
-void hg_reply_refusal(struct hg_exchange *exchange, const struct hg_refusal *refusal)
+cJSON *hg_reply_show_refusal(const struct hg_refusal *refusal)
 {
-    struct hg_arena arena = {0};
     cJSON *body = cJSON_CreateObject();
 
     if (refusal->place) {
@@ -77,6 +90,14 @@ void hg_reply_refusal(struct hg_exchange *exchange, const struct hg_refusal *ref
         hg_json_set_text(body, "code", refusal->code);
         hg_json_set(body, "detail", quote(refusal->text, strlen(refusal->text)));
     }
+    return body;
+}
+
+void hg_reply_refusal(struct hg_exchange *exchange, const struct hg_refusal *refusal)
+{
+    struct hg_arena arena = {0};
+    cJSON *body = hg_reply_show_refusal(refusal);
+
     reply(exchange, refusal->status, headers_for(&arena, exchange, refusal->status),
           hg_json_print(&arena, body));
     cJSON_Delete(body);

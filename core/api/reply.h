@@ -2,6 +2,7 @@
 #ifndef HG_API_REPLY_H
 #define HG_API_REPLY_H
 
+#include "base/json.h"
 #include "catalog/refusal.h"
 #include "net/server.h"
 
@@ -9,5 +10,11 @@
 void hg_reply_json(struct hg_exchange *exchange, int status, struct hg_bytes json);
 
 void hg_reply_refusal(struct hg_exchange *exchange, const struct hg_refusal *refusal);
+
+/* The body of that reply. */
+cJSON *hg_reply_show_refusal(const struct hg_refusal *refusal);
+
+/* Tells a browser that a page of any origin may call the API. */
+void hg_reply_preflight(struct hg_exchange *exchange);
 
 #endif

@@ -13,36 +13,42 @@
 
 /* They are tried in order, so the hot one comes first. */
 static const struct hg_api_route routes[] = {
-    {"POST", APP "/msg", hg_messages_create, HG_ROUTE_BODY | HG_ROUTE_PUBLISHES},
-    {"GET", APP "/msg", hg_messages_list, 0},
-    {"GET", MESSAGE, hg_messages_get, 0},
+    {"POST", APP "/msg", hg_messages_create, HG_ROUTE_BODY | HG_ROUTE_PUBLISHES | HG_ROUTE_UPSERTS},
+    {"GET", APP "/msg", hg_messages_list, HG_MAY_VIEW},
+    {"GET", MESSAGE, hg_messages_get, HG_MAY_VIEW},
 
     {"GET", "/app", hg_applications_list, 0},
     {"POST", "/app", hg_applications_create, HG_ROUTE_BODY},
-    {"GET", APP, hg_applications_get, 0},
+    {"GET", APP, hg_applications_get, HG_MAY_VIEW},
     {"PUT", APP, hg_applications_put, HG_ROUTE_BODY | HG_ROUTE_UPSERTS},
     {"PATCH", APP, hg_applications_patch, HG_ROUTE_BODY},
     {"DELETE", APP, hg_applications_delete, 0},
 
-    {"GET", APP "/endpoint", hg_endpoints_list, 0},
-    {"POST", APP "/endpoint", hg_endpoints_put, HG_ROUTE_BODY},
-    {"GET", ENDPOINT, hg_endpoints_get, 0},
-    {"PUT", ENDPOINT, hg_endpoints_put, HG_ROUTE_BODY | HG_ROUTE_UPSERTS},
-    {"PATCH", ENDPOINT, hg_endpoints_patch, HG_ROUTE_BODY},
-    {"DELETE", ENDPOINT, hg_endpoints_delete, 0},
-    {"GET", ENDPOINT "/secret", hg_secrets_get, 0},
-    {"GET", ENDPOINT "/headers", hg_headers_get, 0},
-    {"PUT", ENDPOINT "/headers", hg_headers_put, HG_ROUTE_BODY},
-    {"PATCH", ENDPOINT "/headers", hg_headers_patch, HG_ROUTE_BODY},
+    {"GET", APP "/endpoint", hg_endpoints_list, HG_MAY_VIEW},
+    {"POST", APP "/endpoint", hg_endpoints_put, HG_ROUTE_BODY | HG_MAY_MANAGE},
+    {"GET", ENDPOINT, hg_endpoints_get, HG_MAY_VIEW},
+    {"PUT", ENDPOINT, hg_endpoints_put, HG_ROUTE_BODY | HG_ROUTE_UPSERTS | HG_MAY_MANAGE},
+    {"PATCH", ENDPOINT, hg_endpoints_patch, HG_ROUTE_BODY | HG_MAY_MANAGE},
+    {"DELETE", ENDPOINT, hg_endpoints_delete, HG_MAY_MANAGE},
+    {"GET", ENDPOINT "/secret", hg_secrets_get, HG_MAY_VIEW_SECRET},
+    {"GET", ENDPOINT "/headers", hg_headers_get, HG_MAY_VIEW},
+    {"PUT", ENDPOINT "/headers", hg_headers_put, HG_ROUTE_BODY | HG_MAY_MANAGE},
+    {"PATCH", ENDPOINT "/headers", hg_headers_patch, HG_ROUTE_BODY | HG_MAY_MANAGE},
 
-    {"GET", ENDPOINT "/msg", hg_deliveries_of_endpoint, 0},
-    {"GET", MESSAGE "/endpoint", hg_deliveries_of_message, 0},
-    {"POST", MESSAGE "/endpoint/{endpoint}/resend", hg_deliveries_resend, 0},
+    {"GET", ENDPOINT "/msg", hg_deliveries_of_endpoint, HG_MAY_VIEW},
+    {"GET", MESSAGE "/endpoint", hg_deliveries_of_message, HG_MAY_VIEW},
+    {"POST", MESSAGE "/endpoint/{endpoint}/resend", hg_deliveries_resend, HG_MAY_ATTEMPT},
 
-    {"GET", APP "/attempt/endpoint/{endpoint}", hg_attempts_list, 0},
-    {"GET", APP "/attempt/msg/{msg}", hg_attempts_list, 0},
-    {"GET", MESSAGE "/attempt", hg_attempts_list, 0},
-    {"GET", MESSAGE "/attempt/{id}", hg_attempts_get, 0},
+    {"GET", APP "/attempt/endpoint/{endpoint}", hg_attempts_list, HG_MAY_VIEW},
+    {"GET", APP "/attempt/msg/{msg}", hg_attempts_list, HG_MAY_VIEW},
+    {"GET", MESSAGE "/attempt", hg_attempts_list, HG_MAY_VIEW},
+    {"GET", MESSAGE "/attempt/{id}", hg_attempts_get, HG_MAY_VIEW},
+
+    {"POST", "/auth/app-portal-access/{app}", hg_tokens_create,
+     HG_ROUTE_BODY | HG_ROUTE_UPSERTS | HG_ROUTE_REPLAYS},
+    {"POST", "/auth/app/{app}/expire-all", hg_tokens_expire_all, HG_ROUTE_BODY},
+    {"POST", "/auth/logout", hg_tokens_log_out, HG_MAY_ANYTHING},
+    {"GET", "/auth/me", hg_tokens_get_own, HG_MAY_ANYTHING},
 
     {"GET", ENDPOINT "/stats", hg_stats_get, 0},
     {"DELETE", MESSAGE "/content", hg_deliveries_expunge, 0},
@@ -69,6 +75,29 @@ static const struct hg_api_route routes[] = {
     {"GET", "/overview/trouble", hg_overview_trouble, 0},
 };
 
+/* Routes of Svix's that have no counterpart here. A "*" stands for whatever may follow. */
+static const char *const unserved[] = {
+    ENDPOINT "/transformation",
+    ENDPOINT "/oauth",
+    ENDPOINT "/mtls",
+    ENDPOINT "/ca",
+    APP "/msg/bulk-expunge",
+    APP "/msg/precheck/active",
+    APP "/integration*",
+    APP "/poller*",
+    "/admin*",
+    "/auth/dashboard-access/{app}",
+    "/auth/stream*",
+    "/connector*",
+    "/environment*",
+    "/event-type/import/openapi",
+    "/event-type/{id}/retry-schedule",
+    "/ingest*",
+    "/msg/broadcast",
+    "/stats/usage*",
+    "/stream*",
+};
+
 static const char **slot_for(struct hg_path_names *names, const char *pattern)
 {
     if (hg_text_after(pattern, "{app}"))
@@ -87,6 +116,8 @@ static bool match(const char *pattern, const char *path, struct hg_arena *arena,
     else
         path = hg_text_after(path, PREFIX);
     while (path && *pattern) {
+        if (*pattern == '*')
+            return !*path || *path == '/';
         if (*pattern != '{') {
             if (*pattern++ != *path++)
                 return false;
@@ -104,6 +135,14 @@ static bool match(const char *pattern, const char *path, struct hg_arena *arena,
     return path && (!*path || strcmp(path, "/") == 0);
 }
 
+static bool is_unserved(const char *path)
+{
+    for (size_t i = 0; i < HG_COUNT(unserved); i++)
+        if (match(unserved[i], path, NULL, NULL))
+            return true;
+    return false;
+}
+
 const struct hg_api_route *hg_routes_find(const char *method, const char *path,
                                           struct hg_refusal *refusal)
 {
@@ -117,7 +156,9 @@ const struct hg_api_route *hg_routes_find(const char *method, const char *path,
             return &routes[i];
         path_exists = true;
     }
-    if (path_exists)
+    if (is_unserved(path))
+        hg_refuse(refusal, 501, "not_implemented", "hookgate does not have this part of the API");
+    else if (path_exists)
         hg_refuse(refusal, 405, "method_not_allowed", "this path does not take %s", method);
     else
         hg_refuse(refusal, 404, "not_found", "there is no such route; all are below " PREFIX);

@@ -3,20 +3,26 @@
 #define HG_API_ROUTES_H
 
 #include "base/arena.h"
-#include "catalog/refusal.h"
+#include "catalog/token.h"
 
 struct hg_api_call;
 
+/*
+ * A route is the operator's alone, unless its flags also hold a capability (HG_MAY_VIEW and the
+ * others of catalog/token.h), which opens it to the tokens that have it.
+ */
 enum hg_route_flag {
-    HG_ROUTE_PUBLIC = 1 << 0,  /* needs no token */
-    HG_ROUTE_BODY = 1 << 1,    /* takes JSON */
-    HG_ROUTE_UPSERTS = 1 << 2, /* the last thing that its path names need not exist */
-    HG_ROUTE_OFFLINE = 1 << 3, /* answers without the store */
+    HG_ROUTE_PUBLIC = 1 << 8,   /* needs no token */
+    HG_ROUTE_BODY = 1 << 9,     /* takes JSON */
+    HG_ROUTE_UPSERTS = 1 << 10, /* the last thing that its path names need not exist */
+    HG_ROUTE_OFFLINE = 1 << 11, /* answers without the store */
     /*
      * Takes a payload, and is the hot path: it goes straight to its commit, which finds out if the
      * catalogue has changed or the idempotency key is taken.
      */
-    HG_ROUTE_PUBLISHES = 1 << 4,
+    HG_ROUTE_PUBLISHES = 1 << 12,
+    HG_ROUTE_BATCH = 1 << 13,   /* takes a list of messages */
+    HG_ROUTE_REPLAYS = 1 << 14, /* its handler answers a repeat: see hg_idempotency_keep_id() */
 };
 
 /* Begins a path that is not below /api/v1. */
@@ -34,7 +40,7 @@ struct hg_path_names {
     const char *app, *endpoint, *msg, *id;
 };
 
-/* Returns NULL with a 404 or a 405. */
+/* Returns NULL with a 404, a 405 or a 501. */
 const struct hg_api_route *hg_routes_find(const char *method, const char *path,
                                           struct hg_refusal *refusal);
 

@@ -178,6 +178,29 @@ struct hg_write *hg_application_edit(const struct hg_view *view, const struct hg
     return write;
 }
 
+struct hg_write *hg_application_supply(const struct hg_view *view, const char *name,
+                                       const cJSON *body, struct hg_refusal *refusal)
+{
+    cJSON *fields = hg_json_get(body, "application");
+    const char *uid = hg_json_text(fields, "uid");
+    struct hg_write *write = NULL;
+    cJSON *shown = NULL;
+
+    if (!fields) {
+        hg_refuse_missing(refusal, "application", name);
+    } else if (!hg_text_equal(uid, name)) {
+        hg_refuse_field(refusal, "application.uid", "must be \"%.256s\", as the request names it",
+                        name);
+        refusal->code = uid ? "application_uid_mismatch" : "application_uid_missing";
+    } else {
+        write = hg_application_edit(view, NULL, fields, HG_EDIT_CREATE, &shown, refusal);
+        if (!write && refusal->place)
+            hg_refusal_within(refusal, "application");
+    }
+    cJSON_Delete(shown);
+    return write;
+}
+
 struct hg_write *hg_application_delete(const struct hg_view *view,
                                        const struct hg_application *application)
 {

@@ -28,6 +28,13 @@ struct hg_write *hg_application_edit(const struct hg_view *view, const struct hg
                                      cJSON *body, enum hg_edit edit, cJSON **shown,
                                      struct hg_refusal *refusal);
 
+/*
+ * The write that creates, from the `application` of a request's body, the one that the request
+ * names and that is missing; or NULL.
+ */
+struct hg_write *hg_application_supply(const struct hg_view *view, const char *name,
+                                       const cJSON *body, struct hg_refusal *refusal);
+
 /* The write that deletes it and its endpoints. */
 struct hg_write *hg_application_delete(const struct hg_view *view,
                                        const struct hg_application *application);

@@ -234,10 +234,7 @@ void hg_endpoint_disable(const struct hg_endpoint *endpoint, const char *reason,
 
     hg_json_set(document, "disabled", cJSON_CreateTrue());
     hg_json_set_text(document, "disabledReason", reason);
-
-    struct hg_entry *entry = hg_entry_new(HG_KIND_ENDPOINT, old->scope, old->id, document);
-    hg_entry_store(entry, write);
-    hg_shared_drop(entry);
+    hg_entry_store_document(HG_KIND_ENDPOINT, old->scope, old->id, document, write);
     cJSON_Delete(document);
 }
 

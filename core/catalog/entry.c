@@ -73,6 +73,15 @@ void hg_entry_delete(const struct hg_entry *entry, struct hg_write *write)
     add_record(entry, NULL, write);
 }
 
+void hg_entry_store_document(enum hg_kind kind, const char *scope, const char *id,
+                             const cJSON *document, struct hg_write *write)
+{
+    struct hg_entry *entry = hg_entry_new(kind, scope, id, document);
+
+    hg_entry_store(entry, write);
+    hg_shared_drop(entry);
+}
+
 int hg_entry_compare(const struct hg_entry *a, const struct hg_entry *b)
 {
     if (a->kind != b->kind)
@@ -89,13 +98,26 @@ const char *hg_entry_text(struct hg_entry *entry, const cJSON *document, const c
 
 struct hg_texts hg_entry_texts(struct hg_entry *entry, const cJSON *document, const char *name)
 {
-    const cJSON *list = hg_json_get(document, name);
+    return hg_texts_of_json(&entry->shared.arena, hg_json_get(document, name));
+}
+
+struct hg_texts hg_texts_of_json(struct hg_arena *arena, const cJSON *list)
+{
     const char **items = NULL;
     size_t count = 0;
 
     for (const cJSON *item = list ? list->child : NULL; item; item = item->next) {
-        items = hg_arena_extend(&entry->shared.arena, items, count, sizeof *items);
-        items[count++] = hg_arena_text(&entry->shared.arena, item->valuestring);
+        items = hg_arena_extend(arena, items, count, sizeof *items);
+        items[count++] = hg_arena_text(arena, item->valuestring);
     }
     return (struct hg_texts){items, count};
+}
+
+cJSON *hg_texts_to_json(struct hg_texts texts)
+{
+    cJSON *list = cJSON_CreateArray();
+
+    for (size_t i = 0; i < texts.count; i++)
+        cJSON_AddItemToArray(list, cJSON_CreateString(texts.items[i]));
+    return list;
 }

@@ -46,11 +46,19 @@ cJSON *hg_entry_open(const struct hg_entry *entry);
 void hg_entry_store(const struct hg_entry *entry, struct hg_write *write);
 void hg_entry_delete(const struct hg_entry *entry, struct hg_write *write);
 
+/* Stores a document of which the caller needs no entry. */
+void hg_entry_store_document(enum hg_kind kind, const char *scope, const char *id,
+                             const cJSON *document, struct hg_write *write);
+
 /* By kind, scope and id. */
 int hg_entry_compare(const struct hg_entry *a, const struct hg_entry *b);
 
 /* For a decoder: members of the document, copied into the entry. */
 const char *hg_entry_text(struct hg_entry *entry, const cJSON *document, const char *name);
 struct hg_texts hg_entry_texts(struct hg_entry *entry, const cJSON *document, const char *name);
+
+/* Between a JSON list of strings, or NULL for none, and texts. */
+struct hg_texts hg_texts_of_json(struct hg_arena *arena, const cJSON *list);
+cJSON *hg_texts_to_json(struct hg_texts texts);
 
 #endif

@@ -11,6 +11,7 @@
 /* What `minimum` and `maximum` bound is in brackets. */
 enum hg_field_type {
     HG_FIELD_TEXT,     /* [bytes] */
+    HG_FIELD_TEXTS,    /* a list of texts, each as long as a name may be [items] */
     HG_FIELD_NAME,     /* letters, digits and "-_.", as in a uid or an event type [bytes] */
     HG_FIELD_NAMES,    /* a list of names [items] */
     HG_FIELD_PATTERNS, /* a list of names, each of which may end in "*" [items] */

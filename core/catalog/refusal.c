@@ -30,6 +30,16 @@ bool hg_refuse_field(struct hg_refusal *refusal, const char *field, const char *
     return replace(refusal, with);
 }
 
+bool hg_refuse_access(struct hg_refusal *refusal, const char *text)
+{
+    return hg_refuse(refusal, 403, "insufficient access", "%s", text); /* Svix's code has a space */
+}
+
+bool hg_refuse_missing(struct hg_refusal *refusal, const char *what, const char *name)
+{
+    return hg_refuse(refusal, 404, "not_found", "there is no %s \"%.256s\"", what, name);
+}
+
 bool hg_refusal_within(struct hg_refusal *refusal, const char *field)
 {
     char *inner = refusal->field;

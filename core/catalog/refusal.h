@@ -20,6 +20,12 @@ bool hg_refuse(struct hg_refusal *refusal, int status, const char *code, const c
 bool hg_refuse_field(struct hg_refusal *refusal, const char *field, const char *format, ...)
     HG_PRINTF(3, 4);
 
+/* A 403. */
+bool hg_refuse_access(struct hg_refusal *refusal, const char *text);
+
+/* A 404. */
+bool hg_refuse_missing(struct hg_refusal *refusal, const char *what, const char *name);
+
 /* Says that the field at fault lies within another. */
 bool hg_refusal_within(struct hg_refusal *refusal, const char *field);
 

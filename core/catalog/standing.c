@@ -50,10 +50,7 @@ void hg_standing_store(const struct hg_entry *endpoint, const struct hg_trouble 
         hg_json_set_integer(document, "trips", trouble->trips);
         hg_json_set_text(document, "reason", reason);
     }
-
-    struct hg_entry *entry = hg_entry_new(HG_KIND_STANDING, scope, endpoint->id, document);
-    hg_entry_store(entry, write);
-    hg_shared_drop(entry);
+    hg_entry_store_document(HG_KIND_STANDING, scope, endpoint->id, document, write);
     cJSON_Delete(document);
     free(scope);
 }

@@ -45,6 +45,15 @@ static bool check_text(const struct check *check)
     return check_range(check, (double)strlen(check->value->valuestring), "have", " bytes");
 }
 
+static bool check_texts(const struct check *check)
+{
+    for (const cJSON *item = check->value->child; item; item = item->next)
+        if (!cJSON_IsString(item) || strlen(item->valuestring) > HG_NAME_LIMIT)
+            return hg_refuse_field(check->refusal, check->field->name,
+                                   "must list strings of up to %d bytes", HG_NAME_LIMIT);
+    return check_range(check, cJSON_GetArraySize(check->value), "have", " items");
+}
+
 static bool check_name(const struct check *check)
 {
     return is_name(check->value->valuestring, false) ||
@@ -138,6 +147,7 @@ bool hg_value_check(const struct hg_view *view, const struct hg_field *field, co
         bool (*check)(const struct check *check);
     } types[] = {
         [HG_FIELD_TEXT] = {cJSON_IsString, "a string", check_text},
+        [HG_FIELD_TEXTS] = {cJSON_IsArray, "a list", check_texts},
         [HG_FIELD_NAME] = {cJSON_IsString, "a string", check_name},
         [HG_FIELD_NAMES] = {cJSON_IsArray, "a list", check_names},
         [HG_FIELD_PATTERNS] = {cJSON_IsArray, "a list", check_names},

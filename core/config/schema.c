@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/header.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "config/settings.h"
 
 #include <ctype.h>
@@ -53,6 +54,17 @@ static const char *check_encryption_key(const struct hg_value *value)
     return strlen(value->text) < 32 ? "is shorter than 32 characters" : NULL;
 }
 
+static const char *check_public_url(const struct hg_value *value)
+{
+    const char *host = hg_text_after(value->text, "https://");
+
+    if (!host)
+        host = hg_text_after(value->text, "http://");
+    if (!host || !*host || *host == '/' || strpbrk(host, "?#"))
+        return "is not a URL such as https://webhooks.example.com, with no query or fragment";
+    return check_token(value);
+}
+
 static const char *check_file(const struct hg_value *value)
 {
     struct stat status;
@@ -96,6 +108,7 @@ static const struct hg_setting top[] = {
     {ONE("api.token", TEXT), TOP(api.token), REQUIRED, SECRET, .check = check_token},
     {ONE("api.tls.cert", PATH), TOP(api.tls_cert), .check = check_file},
     {ONE("api.tls.key", PATH), TOP(api.tls_key), .check = check_file},
+    {ONE("api.public_url", TEXT), TOP(api.public_url), .check = check_public_url},
     {ONE("api.max_payload", SIZE), TOP(api.max_payload), DEFAULT("1MiB"), RANGE(2, 16 << 20)},
     {LIST("egress.allow_networks", TEXT), TOP(egress.allow_networks), .check = check_network},
     {ONE("egress.allow_http", BOOLEAN), TOP(egress.allow_http)},

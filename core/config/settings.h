@@ -35,6 +35,7 @@ struct hg_api_settings {
     const char *listen; /* address:port; port 0 takes a free one */
     const char *token;
     const char *tls_cert, *tls_key; /* both or neither */
+    const char *public_url;         /* or NULL */
     int64_t max_payload;
 };
 

@@ -3,19 +3,22 @@
 #include "base/clock.h"
 #include "base/id.h"
 #include "base/text.h"
+#include "dispatch/message.h"
 
 #include <string.h>
 
 enum { ROOM_AROUND_PAYLOAD = 512 };
 
 /* The configuration allows each of the four members once, so they fit. */
-struct hg_envelope hg_envelope_of(const struct hg_profile_settings *profile)
+struct hg_envelope hg_envelope_of(struct hg_texts members, const struct hg_message *message)
 {
     struct hg_envelope envelope = {""};
     char *end = envelope.text;
 
-    for (size_t i = 0; i < profile->envelope.count; i++)
-        end = stpcpy(stpcpy(end, i > 0 ? "," : ""), profile->envelope.items[i]);
+    for (size_t i = 0; i < members.count; i++)
+        end = stpcpy(stpcpy(end, i > 0 ? "," : ""), members.items[i]);
+    if (members.count > 0 && hg_message_is_test(message))
+        stpcpy(end, ",test");
     return envelope;
 }
 
@@ -35,6 +38,8 @@ static void add_value(struct hg_buffer *buffer, const char *name, const struct h
         add_string(buffer, message->event_type);
     else if (hg_text_after(name, "timestamp"))
         add_string(buffer, hg_clock_format(message->created_ms).text);
+    else if (hg_text_after(name, "test"))
+        hg_buffer_add_text(buffer, "true");
     else
         hg_buffer_add(buffer, message->payload.data, message->payload.size);
 }

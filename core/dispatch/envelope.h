@@ -11,10 +11,11 @@
 #include <hookgate/queue.h>
 
 struct hg_envelope {
-    char text[sizeof "id,type,timestamp,data"];
+    char text[sizeof "id,type,timestamp,data,test"];
 };
 
-struct hg_envelope hg_envelope_of(const struct hg_profile_settings *profile);
+/* That of a test event ends in "test": true, unless the payload goes alone. */
+struct hg_envelope hg_envelope_of(struct hg_texts members, const struct hg_message *message);
 
 /* The body, which lies either in the message or in `buffer`. */
 struct hg_bytes hg_envelope_wrap(const char *envelope, const struct hg_message *message,

@@ -7,13 +7,21 @@
 
 #include "catalog/field.h"
 
+#define HG_MESSAGE_PARAMETERS "transformationsParams"
+
 extern const struct hg_field hg_message_fields[];
+
+/* A text of a request's body that may also stand among its parameters; or NULL. */
+const char *hg_message_parameter(const cJSON *body, const char *name);
 
 /* A tree that the caller deletes, or NULL, which base/json.h reads as an empty object. */
 cJSON *hg_message_attributes(const struct hg_message *message);
 
 /* False only for a raw payload that is other text. */
 bool hg_message_is_json(const struct hg_message *message);
+
+/* A test event, which stays out of the feed and of replays. */
+bool hg_message_is_test(const struct hg_message *message);
 
 /* The key that holds an eventId. Its value is the message's id. */
 struct hg_id hg_message_event_key(const char *application, const char *event_id);

@@ -10,7 +10,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#define PARAMETERS "transformationsParams"
+#define PARAMETERS HG_MESSAGE_PARAMETERS
 
 struct draft {
     const struct hg_view *view;
@@ -18,6 +18,7 @@ struct draft {
     struct hg_refusal *refusal;
     struct hg_arena arena;
     cJSON *attributes;
+    bool binds; /* its subject to its URL */
     struct hg_message message;
 };
 
@@ -37,6 +38,18 @@ static bool lift(struct draft *draft, const char *name)
     if (inner)
         hg_json_set_text(draft->attributes, name, inner);
     return true;
+}
+
+/* A URL that comes from the subject is written down, so that a resend goes where the first did. */
+static void follow_subject(struct draft *draft)
+{
+    const char *subject = hg_json_text(draft->attributes, "subject");
+
+    draft->binds = subject && hg_json_text(draft->attributes, "webhookUrl");
+    if (subject && !draft->binds)
+        hg_json_set_text(
+            draft->attributes, "webhookUrl",
+            hg_subjects_find(draft->publication->subjects, draft->message.application, subject));
 }
 
 static bool take_raw_payload(struct draft *draft, const char *raw)
@@ -119,9 +132,13 @@ static bool compose(struct draft *draft)
 
     if (!hg_fields_edit(draft->view, hg_message_fields, draft->attributes, body, HG_EDIT_CREATE,
                         draft->refusal) ||
-        !lift(draft, "webhookUrl") || !take_payload(draft) || !set_retention(draft))
+        !lift(draft, "webhookUrl") || !lift(draft, "subject") || !take_payload(draft) ||
+        !set_retention(draft))
         return false;
 
+    follow_subject(draft);
+    if (draft->publication->tested)
+        hg_json_set(draft->attributes, "test", cJSON_CreateTrue());
     draft->message.event_type = hg_json_text(body, "eventType");
     add_labels(draft, "channels");
     add_labels(draft, "tags");
@@ -142,6 +159,12 @@ static bool route(const struct draft *draft, struct hg_write *write)
         .due_ms = HG_MAX(hg_json_time(draft->attributes, "deliverAt", 0), hg_clock_now()),
     };
 
+    if (draft->publication->tested) {
+        route.endpoint = draft->publication->tested;
+        route.due_ms = 1; /* before all else in its lane: somebody is waiting to see it */
+        route.manual = true;
+        return hg_route_add(draft->view, message, &route, write, draft->refusal);
+    }
     for (size_t i = 0; i < endpoints.count; i++) {
         route.endpoint = (const struct hg_endpoint *)endpoints.items[i];
 
@@ -170,8 +193,8 @@ static void claim_event_id(const struct draft *draft, struct hg_write *write)
     hg_write_add(write, &(struct hg_row){.key = &key});
 }
 
-bool hg_publish(const struct hg_view *view, const struct hg_publication *publication,
-                struct hg_write *write, struct hg_refusal *refusal)
+struct hg_write *hg_publish(const struct hg_view *view, const struct hg_publication *publication,
+                            struct hg_refusal *refusal)
 {
     struct draft draft = {
         .view = view,
@@ -183,15 +206,21 @@ bool hg_publish(const struct hg_view *view, const struct hg_publication *publica
         .message.created_ms = publication->created_ms,
         .message.attributes = {"", 0},
     };
-    bool published = compose(&draft) && route(&draft, write);
+    struct hg_write *write = hg_view_write(view, draft.message.application);
 
-    if (published) {
-        hg_write_add(write, &(struct hg_row){.message = &draft.message});
+    if (compose(&draft) && route(&draft, write)) {
+        hg_write_add(write, &(struct hg_row){.message = &draft.message, .key = publication->claim});
         claim_event_id(&draft, write);
+        if (draft.binds)
+            hg_subjects_bind(publication->subjects, hg_json_text(draft.attributes, "subject"),
+                             hg_json_text(draft.attributes, "webhookUrl"), write);
+    } else {
+        hg_shared_drop(write);
+        write = NULL;
     }
     cJSON_Delete(draft.attributes);
     hg_arena_clear(&draft.arena);
-    return published;
+    return write;
 }
 
 bool hg_publish_refuse_repeat(const struct hg_write *write, struct hg_refusal *refusal)

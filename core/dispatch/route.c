@@ -81,7 +81,7 @@ bool hg_route_add(const struct hg_view *view, const struct hg_message *message,
     if (!profile)
         return false;
 
-    struct hg_envelope envelope = hg_envelope_of(profile->settings);
+    struct hg_envelope envelope = hg_envelope_of(profile->settings->envelope, message);
     if (*envelope.text && !hg_message_is_json(message))
         return hg_refuse_field(refusal, "transformationsParams.rawPayload",
                                "must be JSON, as the profile \"%s\" puts it in an envelope",

@@ -125,6 +125,13 @@ class Application:
     def secret(self, endpoint="default"):
         return self.api.get(f"{self.path}/endpoint/{endpoint}/secret")["key"]
 
+    def portal(self, **fields):
+        """The API, with a new token for this application alone."""
+        path = f"/auth/app-portal-access/{self.id}"
+        client = Api(self.api.url, self.api.call("POST", path, fields, expect=200)["token"])
+        self.api.secrets.add(client.token)
+        return client
+
     def publish(self, payload=PAYLOAD, **fields):
         """Returns the message's id."""
         body = message_body(payload, **fields)

@@ -1,0 +1,88 @@
+#include "dispatch/subject.h"
+
+#include "base/id.h"
+#include "dispatch/message.h"
+
+#include <string.h>
+
+static struct hg_id key_of(const char *application, const char *subject)
+{
+    return HG_ID_HASH_TEXTS("subject", application, subject);
+}
+
+/* There are no more of them than a batch has messages. */
+static const char **find(const struct hg_subjects *subjects, struct hg_id key)
+{
+    for (size_t i = 0; i < subjects->count; i++)
+        if (memcmp(&subjects->keys[i], &key, sizeof key) == 0)
+            return &subjects->urls[i];
+    return NULL;
+}
+
+void hg_subjects_want(struct hg_subjects *subjects, const char *application, const cJSON *body)
+{
+    const char *subject = hg_message_parameter(body, "subject");
+
+    if (!subject || hg_message_parameter(body, "webhookUrl"))
+        return;
+
+    struct hg_id key = key_of(application, subject);
+    size_t count = subjects->count;
+
+    if (find(subjects, key))
+        return;
+    subjects->keys = hg_arena_extend(&subjects->arena, subjects->keys, count, sizeof key);
+    subjects->urls = hg_arena_extend(&subjects->arena, subjects->urls, count, sizeof(char *));
+    subjects->keys[count] = key;
+    subjects->urls[count] = NULL;
+    subjects->count++;
+}
+
+bool hg_subjects_read(const struct hg_subjects *subjects, struct hg_task *task,
+                      struct hg_session *session)
+{
+    return subjects->count == 0 ||
+           hg_session_read_keys(session, &task->call, subjects->keys, subjects->count);
+}
+
+void hg_subjects_take(struct hg_subjects *subjects, const struct hg_rows *rows)
+{
+    for (size_t i = 0; i < rows->count; i++) {
+        const struct hg_key *key = rows->items[i].key;
+        const char **url = find(subjects, key->hash);
+
+        if (url)
+            *url = hg_arena_copy(&subjects->arena, key->value.data, key->value.size);
+    }
+}
+
+const char *hg_subjects_find(const struct hg_subjects *subjects, const char *application,
+                             const char *subject)
+{
+    const char **url = find(subjects, key_of(application, subject));
+
+    return url ? *url : NULL;
+}
+
+void hg_subjects_bind(struct hg_subjects *subjects, const char *subject, const char *url,
+                      struct hg_write *write)
+{
+    const struct hg_message *message = write->group.message;
+    struct hg_key key = {
+        .hash = key_of(message->application, subject),
+        .value = {url, strlen(url)},
+        .expires_ms = message->history_expires_ms,
+        .action = HG_KEY_REPLACE,
+    };
+    const char **wanted = find(subjects, key.hash);
+
+    hg_write_add(write, &(struct hg_row){.key = &key});
+    if (wanted)
+        *wanted = hg_arena_text(&subjects->arena, url);
+}
+
+void hg_subjects_clear(struct hg_subjects *subjects)
+{
+    hg_arena_clear(&subjects->arena);
+    *subjects = (struct hg_subjects){0};
+}
