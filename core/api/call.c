@@ -27,6 +27,8 @@ static void refresh(struct hg_api_call *call);
 
 static void end(struct hg_api_call *call)
 {
+    if (call->clear)
+        call->clear(call);
     hg_shared_drop(call->application);
     hg_shared_drop(call->endpoint);
     hg_rows_clear(&call->task.rows);
@@ -339,11 +341,9 @@ static void on_committed(struct hg_write *write)
     case HG_GROUP_CONFLICT:
         settle_conflict(call, write);
         break;
-    case HG_GROUP_FULL:
-        refuse_unavailable(call, "the queue is full");
-        break;
     default:
-        refuse_unavailable(call, "the queue cannot be written");
+        hg_refuse_unstored(&call->refusal, write);
+        refuse_now(call);
     }
     hg_shared_drop(write);
 }

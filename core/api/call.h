@@ -40,6 +40,7 @@ struct hg_api_call {
 
     struct hg_idempotency idempotency;
     struct hg_subjects subjects;
+    hg_handler *clear; /* optional: frees what the handler holds, however the call ends */
 
     /* The rest is call.c's own. */
     const char *token_text;

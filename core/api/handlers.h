@@ -20,6 +20,12 @@ hg_handler hg_messages_create, hg_messages_list, hg_messages_get;
 hg_handler hg_deliveries_of_endpoint, hg_deliveries_of_message, hg_deliveries_resend,
     hg_deliveries_expunge;
 
+hg_handler hg_batch_create;
+
+hg_handler hg_feed_get;
+
+hg_handler hg_deliveries_of_endpoint, hg_deliveries_of_message, hg_deliveries_resend;
+
 hg_handler hg_attempts_list, hg_attempts_get, hg_attempts_expunge;
 
 hg_handler hg_stats_get;

@@ -162,25 +162,48 @@ static void aim(const struct hg_api_call *call, struct hg_query *query)
         query->message_id = &call->message->id;
 }
 
-void hg_history_reply(struct hg_api_call *call, const struct hg_query *query, hg_row_shower *show)
+static struct listing *begin_listing(struct hg_api_call *call, const struct hg_query *query,
+                                     struct hg_page page)
 {
     struct listing *listing = hg_arena_allocate(&call->arena, sizeof *listing);
 
     listing->query = *query;
-    listing->page = hg_page_start(call, true);
-    listing->show = show;
-    listing->query.descending = listing->page.descending;
-    listing->query.limit = listing->page.limit + 1;
+    listing->page = page;
+    listing->query.descending = page.descending;
+    listing->query.limit = page.limit + 1;
     aim(call, &listing->query);
     read_filters(call, &listing->query);
-    if (listing->page.after && !hg_id_parse(is_of_attempts(listing) ? HG_ATTEMPT_PREFIX : NULL,
-                                            listing->page.after, &listing->cursor))
-        refuse_iterator(call);
+    return listing;
+}
 
+static void read_listing(struct hg_api_call *call, struct listing *listing, hg_handler *then)
+{
     if (call->refusal.status)
         hg_call_refuse(call);
     else
-        hg_call_read(call, read_page, show_page, listing);
+        hg_call_read(call, read_page, then, listing);
+}
+
+void hg_history_reply(struct hg_api_call *call, const struct hg_query *query, hg_row_shower *show)
+{
+    struct listing *listing = begin_listing(call, query, hg_page_start(call, true));
+
+    listing->show = show;
+    if (listing->page.after && !hg_id_parse(is_of_attempts(listing) ? HG_ATTEMPT_PREFIX : NULL,
+                                            listing->page.after, &listing->cursor))
+        refuse_iterator(call);
+    read_listing(call, listing, show_page);
+}
+
+void hg_history_read_page(struct hg_api_call *call, const struct hg_query *query, size_t limit,
+                          hg_handler *then)
+{
+    read_listing(call, begin_listing(call, query, (struct hg_page){.limit = limit}), then);
+}
+
+bool hg_history_has_more(const struct hg_api_call *call)
+{
+    return ((const struct listing *)call->context)->cut_short;
 }
 
 static bool read_rows(struct hg_task *task, struct hg_session *session)

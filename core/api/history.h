@@ -14,6 +14,11 @@ typedef cJSON *hg_row_shower(struct hg_api_call *call, const struct hg_row *row)
  */
 void hg_history_reply(struct hg_api_call *call, const struct hg_query *query, hg_row_shower *show);
 
+/* Reads such a page, but oldest first, and goes on in `then`, which may ask if more rows follow. */
+void hg_history_read_page(struct hg_api_call *call, const struct hg_query *query, size_t limit,
+                          hg_handler *then);
+bool hg_history_has_more(const struct hg_api_call *call);
+
 /* Runs a query in the call's application, and goes on in `then`. */
 void hg_history_read(struct hg_api_call *call, const struct hg_query *query, hg_handler *then);
 

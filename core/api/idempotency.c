@@ -10,6 +10,7 @@
 #include "base/clock.h"
 #include "base/id.h"
 
+#include <endian.h>
 #include <string.h>
 
 enum { LIFETIME = HG_DAY, STATUS_AT = sizeof(struct hg_id), MEMO_AT = STATUS_AT + 1 };
@@ -93,6 +94,22 @@ void hg_idempotency_claim(const struct hg_idempotency *idempotency, int status,
         idempotency->key, {value.data, value.size}, hg_clock_now() + LIFETIME, HG_KEY_CLAIM};
     hg_write_add(write, &(struct hg_row){.key = &key});
     hg_buffer_clear(&value);
+}
+
+struct hg_key hg_idempotency_part(const struct hg_idempotency *idempotency, size_t index,
+                                  const struct hg_id *id)
+{
+    uint64_t number = htobe64(index);
+    struct hg_bytes parts[] = {
+        {&idempotency->key, sizeof idempotency->key},
+        {&idempotency->body_hash, sizeof idempotency->body_hash},
+        {&number, sizeof number},
+    };
+
+    return (struct hg_key){hg_id_hash(parts, HG_COUNT(parts)),
+                           {id, sizeof *id},
+                           hg_clock_now() + LIFETIME,
+                           HG_KEY_CLAIM};
 }
 
 bool hg_idempotency_recall(struct hg_idempotency *idempotency, struct hg_arena *arena,

@@ -34,6 +34,10 @@ void hg_idempotency_keep_id(struct hg_idempotency *idempotency, struct hg_id *id
 void hg_idempotency_claim(const struct hg_idempotency *idempotency, int status,
                           struct hg_bytes reply, struct hg_write *write);
 
+/* For a call that stores its parts apart: the key that remembers the id of one. */
+struct hg_key hg_idempotency_part(const struct hg_idempotency *idempotency, size_t index,
+                                  const struct hg_id *id);
+
 /* Takes `status` and `memo` from a stored record, unless that was for another body. */
 bool hg_idempotency_recall(struct hg_idempotency *idempotency, struct hg_arena *arena,
                            const struct hg_key *record, struct hg_refusal *refusal);

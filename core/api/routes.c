@@ -14,6 +14,8 @@
 /* They are tried in order, so the hot one comes first. */
 static const struct hg_api_route routes[] = {
     {"POST", APP "/msg", hg_messages_create, HG_ROUTE_BODY | HG_ROUTE_PUBLISHES | HG_ROUTE_UPSERTS},
+    {"POST", "/batch", hg_batch_create, HG_ROUTE_BODY | HG_ROUTE_BATCH | HG_ROUTE_REPLAYS},
+    {"GET", APP "/feed", hg_feed_get, HG_MAY_VIEW},
     {"GET", APP "/msg", hg_messages_list, HG_MAY_VIEW},
     {"GET", MESSAGE, hg_messages_get, HG_MAY_VIEW},
 

@@ -22,6 +22,7 @@ enum hg_field_type {
     HG_FIELD_PROFILE,  /* the name of one */
     HG_FIELD_TEXT_MAP, /* an object of texts [bytes, as JSON] */
     HG_FIELD_OBJECT,   /* of `members`, or of anything if there are none */
+    HG_FIELD_LIST,     /* of anything [items] */
     HG_FIELD_PAYLOAD,  /* an object that the scanner has left as bytes */
 };
 

@@ -1,6 +1,7 @@
 #include "catalog/refusal.h"
 
 #include "base/memory.h"
+#include "store/write.h"
 
 static bool replace(struct hg_refusal *refusal, struct hg_refusal with)
 {
@@ -28,6 +29,12 @@ bool hg_refuse_field(struct hg_refusal *refusal, const char *field, const char *
     with.text = hg_format_list(format, arguments);
     va_end(arguments);
     return replace(refusal, with);
+}
+
+bool hg_refuse_unstored(struct hg_refusal *refusal, const struct hg_write *write)
+{
+    return hg_refuse(refusal, 503, "unavailable", "the queue %s; try again",
+                     write->group.status == HG_GROUP_FULL ? "is full" : "cannot be written");
 }
 
 bool hg_refuse_access(struct hg_refusal *refusal, const char *text)

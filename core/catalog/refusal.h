@@ -20,6 +20,10 @@ bool hg_refuse(struct hg_refusal *refusal, int status, const char *code, const c
 bool hg_refuse_field(struct hg_refusal *refusal, const char *field, const char *format, ...)
     HG_PRINTF(3, 4);
 
+/* A 503 for a write that the queue had no room for, or failed on. */
+struct hg_write;
+bool hg_refuse_unstored(struct hg_refusal *refusal, const struct hg_write *write);
+
 /* A 403. */
 bool hg_refuse_access(struct hg_refusal *refusal, const char *text);
 

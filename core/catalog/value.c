@@ -45,13 +45,18 @@ static bool check_text(const struct check *check)
     return check_range(check, (double)strlen(check->value->valuestring), "have", " bytes");
 }
 
+static bool check_list(const struct check *check)
+{
+    return check_range(check, cJSON_GetArraySize(check->value), "have", " items");
+}
+
 static bool check_texts(const struct check *check)
 {
     for (const cJSON *item = check->value->child; item; item = item->next)
         if (!cJSON_IsString(item) || strlen(item->valuestring) > HG_NAME_LIMIT)
             return hg_refuse_field(check->refusal, check->field->name,
                                    "must list strings of up to %d bytes", HG_NAME_LIMIT);
-    return check_range(check, cJSON_GetArraySize(check->value), "have", " items");
+    return check_list(check);
 }
 
 static bool check_name(const struct check *check)
@@ -69,7 +74,7 @@ static bool check_names(const struct check *check)
             return hg_refuse_field(check->refusal, check->field->name,
                                    "must list names of " NAME_RULE "%s",
                                    patterns ? ", each of which may end in '*'" : "");
-    return check_range(check, cJSON_GetArraySize(check->value), "have", " items");
+    return check_list(check);
 }
 
 static bool check_integer(const struct check *check)
@@ -158,6 +163,7 @@ bool hg_value_check(const struct hg_view *view, const struct hg_field *field, co
         [HG_FIELD_PROFILE] = {cJSON_IsString, "a string", check_profile},
         [HG_FIELD_TEXT_MAP] = {cJSON_IsObject, "an object", check_text_map},
         [HG_FIELD_OBJECT] = {cJSON_IsObject, "an object", NULL},
+        [HG_FIELD_LIST] = {cJSON_IsArray, "a list", check_list},
         [HG_FIELD_PAYLOAD] = {is_payload, "a JSON object", NULL},
     };
 
