@@ -59,17 +59,9 @@ void hg_applications_delete(struct hg_api_call *call)
 
 bool hg_applications_require(struct hg_api_call *call, const struct hg_field *fields)
 {
-    struct hg_refusal *refusal = &call->refusal;
-
     if (call->application)
         return true;
-
-    /* A request that is going to be refused creates nothing. */
-    bool sound = !hg_json_get(call->body, "application") ||
-                 hg_fields_edit(call->view, fields, NULL, call->body, HG_EDIT_CREATE, refusal);
-
-    hg_call_prepare(call,
-                    sound ? hg_application_supply(call->view, call->names.app, call->body, refusal)
-                          : NULL);
+    hg_call_prepare(call, hg_application_supply(call->view, call->names.app, fields, call->body,
+                                                &call->refusal));
     return false;
 }

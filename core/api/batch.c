@@ -86,7 +86,7 @@ static void on_record_committed(struct hg_write *write)
 }
 
 /* Its message; or, if that has yet to be created, its application; or NULL. */
-static struct hg_write *make_write(struct hg_api_call *call, struct entry *entry)
+static struct hg_write *make_write(struct hg_api_call *call, struct entry *entry, bool *creating)
 {
     struct hg_publication publication = {
         .body = entry->body,
@@ -99,9 +99,14 @@ static struct hg_write *make_write(struct hg_api_call *call, struct entry *entry
 
     if (entry->refusal.status != 404)
         return write;
-    hg_refusal_clear(&entry->refusal);
-    return hg_application_supply(call->view, hg_json_text(entry->body, "app"), entry->body,
-                                 &entry->refusal);
+    if (hg_json_get(entry->body, "application")) {
+        hg_refusal_clear(&entry->refusal);
+        write = hg_batch_supply(call->view, entry->body, &entry->refusal);
+        *creating = *creating || write;
+    } else if (*creating) {
+        hg_refusal_clear(&entry->refusal); /* it may be there in the next round */
+    }
+    return write;
 }
 
 static void commit_record(struct batch *batch)
@@ -119,24 +124,12 @@ static void commit_round(struct hg_api_call *call)
 {
     struct batch *batch = call->context;
     size_t bytes = 0;
-
-    /* An application that came during the wait has had none of its subjects read. */
-    if (call->catalog_version != hg_catalog_version(call->view->catalog)) {
-        size_t count = call->subjects.count;
-
-        for (size_t i = 0; i < batch->count; i++)
-            if (!is_settled(&batch->entries[i]))
-                hg_batch_want(call->view, batch->entries[i].body, &call->subjects);
-        if (call->subjects.count != count) {
-            begin_round(batch);
-            return;
-        }
-    }
+    bool creating = false;
 
     batch->unanswered = 1; /* so that the round cannot end while it is being made */
     for (size_t i = 0; i < batch->count && bytes < ROUND_BYTES; i++) {
         struct entry *entry = &batch->entries[i];
-        struct hg_write *write = is_settled(entry) ? NULL : make_write(call, entry);
+        struct hg_write *write = is_settled(entry) ? NULL : make_write(call, entry, &creating);
 
         if (!write)
             continue;
@@ -191,7 +184,6 @@ static void begin_round(struct batch *batch)
     bool ended = true;
 
     batch->rounds++;
-    call->catalog_version = hg_catalog_version(call->view->catalog);
     hg_subjects_clear(&call->subjects);
     for (size_t i = 0; i < batch->count; i++) {
         struct entry *entry = &batch->entries[i];

@@ -179,13 +179,16 @@ struct hg_write *hg_application_edit(const struct hg_view *view, const struct hg
 }
 
 struct hg_write *hg_application_supply(const struct hg_view *view, const char *name,
-                                       const cJSON *body, struct hg_refusal *refusal)
+                                       const struct hg_field *body_fields, cJSON *body,
+                                       struct hg_refusal *refusal)
 {
     cJSON *fields = hg_json_get(body, "application");
     const char *uid = hg_json_text(fields, "uid");
     struct hg_write *write = NULL;
     cJSON *shown = NULL;
 
+    if (fields && !hg_fields_edit(view, body_fields, NULL, body, HG_EDIT_CREATE, refusal))
+        return NULL;
     if (!fields) {
         hg_refuse_missing(refusal, "application", name);
     } else if (!hg_text_equal(uid, name)) {

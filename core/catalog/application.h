@@ -30,10 +30,11 @@ struct hg_write *hg_application_edit(const struct hg_view *view, const struct hg
 
 /*
  * The write that creates, from the `application` of a request's body, the one that the request
- * names and that is missing; or NULL.
+ * names and that is missing; or NULL. A body that does not suit `body_fields` creates nothing.
  */
 struct hg_write *hg_application_supply(const struct hg_view *view, const char *name,
-                                       const cJSON *body, struct hg_refusal *refusal);
+                                       const struct hg_field *body_fields, cJSON *body,
+                                       struct hg_refusal *refusal);
 
 /* The write that deletes it and its endpoints. */
 struct hg_write *hg_application_delete(const struct hg_view *view,

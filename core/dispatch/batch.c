@@ -1,5 +1,7 @@
 #include "dispatch/batch.h"
 
+#include "dispatch/message.h"
+
 static const struct hg_application *application_of(const struct hg_view *view, const cJSON *entry)
 {
     const char *name = hg_json_text(entry, "app");
@@ -41,5 +43,16 @@ struct hg_write *hg_batch_publish(const struct hg_view *view, struct hg_publicat
     struct hg_write *write = hg_publish(view, &publication, refusal);
 
     hg_json_set(publication.body, "app", name);
+    return write;
+}
+
+struct hg_write *hg_batch_supply(const struct hg_view *view, cJSON *entry,
+                                 struct hg_refusal *refusal)
+{
+    cJSON *name = cJSON_DetachItemFromObjectCaseSensitive(entry, "app");
+    struct hg_write *write =
+        hg_application_supply(view, name->valuestring, hg_message_fields, entry, refusal);
+
+    hg_json_set(entry, "app", name);
     return write;
 }

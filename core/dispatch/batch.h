@@ -19,4 +19,8 @@ void hg_batch_want(const struct hg_view *view, const cJSON *entry, struct hg_sub
 struct hg_write *hg_batch_publish(const struct hg_view *view, struct hg_publication publication,
                                   struct hg_refusal *refusal);
 
+/* The write that creates an entry's missing application from its `application`; or NULL. */
+struct hg_write *hg_batch_supply(const struct hg_view *view, cJSON *entry,
+                                 struct hg_refusal *refusal);
+
 #endif

@@ -12,7 +12,7 @@
 #include "base/id.h"
 #include "base/log.h"
 #include "base/scanner.h"
-#include "dispatch/publish.h"
+#include "dispatch/batch.h"
 
 #include <string.h>
 
@@ -23,12 +23,21 @@ enum {
     RETRY_WAIT = HG_SECOND,
 };
 
+/* An event's document, or why it has none. */
+struct scanned {
+    cJSON *body;
+    struct hg_refusal refusal;
+};
+
 struct hg_intake_loop {
     struct hg_dispatcher *dispatcher;
     struct event *timer;
     bool resting; /* until a poll wakes it */
 
     struct hg_task read;
+    struct scanned *scanned; /* one for each of its rows */
+    struct hg_task lookup;   /* of the subjects that they follow */
+    struct hg_subjects subjects;
     size_t unanswered;
     bool troubled;
     struct hg_series series;
@@ -88,74 +97,96 @@ static void on_committed(struct hg_write *write)
         end_batch(intake, true);
 }
 
-static struct hg_write *publish(const struct hg_view *view, const struct hg_intake *event,
-                                cJSON *body, struct hg_refusal *refusal)
+/* Returns about how many bytes its write holds. */
+static size_t take(struct hg_intake_loop *intake, const struct hg_intake *event,
+                   struct scanned *scanned)
 {
-    const char *name = hg_json_text(body, "app");
     struct hg_publication publication = {
-        .application = name ? hg_application_find(view->catalog, name) : NULL,
-        .body = body,
+        .body = scanned->body,
         .id = event->message_id,
         .created_ms = event->created_ms,
+        .subjects = &intake->subjects,
     };
 
-    if (!cJSON_IsObject(body)) {
-        hg_refuse_field(refusal, NULL, "must be an object");
-        return NULL;
-    }
-    if (!name) {
-        hg_refuse_field(refusal, "app", "is required");
-        return NULL;
-    }
-    if (!publication.application) {
-        hg_refuse(refusal, 404, "not_found", "there is no application \"%.256s\"", name);
-        return NULL;
-    }
-    hg_json_set(body, "app", NULL);
     if (memcmp(&publication.id, &(struct hg_id){0}, sizeof publication.id) == 0)
         publication.id = hg_id_make(hg_clock_now());
 
-    struct hg_write *write = hg_view_write(view, publication.application->entry.id);
-    if (hg_publish(view, &publication, write, refusal))
-        return write;
-    hg_shared_drop(write);
-    return NULL;
-}
-
-/* Returns about how many bytes its write holds. */
-static size_t take(struct hg_intake_loop *intake, const struct hg_intake *event)
-{
-    struct hg_refusal refusal = {0};
-    struct hg_scan_fault fault;
-    cJSON *body = hg_scan(event->document, 1, &fault);
-    struct hg_write *write = body ? publish(intake->dispatcher->view, event, body, &refusal) : NULL;
-
-    if (!body) {
-        hg_refuse_field(&refusal, fault.path, "%s (at byte %zu)", fault.cause, fault.offset);
-        free(fault.path);
-    }
-    cJSON_Delete(body);
+    struct hg_write *write =
+        scanned->body ? hg_batch_publish(intake->dispatcher->view, publication, &scanned->refusal)
+                      : NULL;
     if (!write) {
-        reject(intake, event->number, &refusal);
+        reject(intake, event->number, &scanned->refusal);
         return 0;
     }
     commit(intake, write, HG_INTAKE_ACCEPT, &(struct hg_intake){.number = event->number});
     return hg_write_size(write);
 }
 
+static void take_all(struct hg_intake_loop *intake)
+{
+    struct hg_rows *events = &intake->read.rows;
+    bool willing = !intake->troubled && !intake->dispatcher->stopping;
+    size_t bytes = 0;
+
+    intake->series = (struct hg_series){0};
+    for (size_t i = 0; i < events->count; i++) {
+        if (willing && bytes < BATCH_BYTES)
+            bytes += take(intake, events->items[i].intake, &intake->scanned[i]);
+        cJSON_Delete(intake->scanned[i].body);
+        hg_refusal_clear(&intake->scanned[i].refusal);
+    }
+    hg_rows_clear(events);
+    hg_subjects_clear(&intake->subjects);
+    if (intake->unanswered == 0)
+        end_batch(intake, false);
+}
+
+static bool run_lookup(struct hg_task *task, struct hg_session *session)
+{
+    return hg_subjects_read(&HG_CONTAINER(task, struct hg_intake_loop, lookup)->subjects, task,
+                            session);
+}
+
+static void on_looked_up(struct hg_task *task)
+{
+    struct hg_intake_loop *intake = HG_CONTAINER(task, struct hg_intake_loop, lookup);
+
+    intake->troubled = !task->succeeded;
+    hg_subjects_take(&intake->subjects, &task->rows);
+    hg_rows_clear(&task->rows);
+    take_all(intake);
+}
+
+static void scan(struct hg_intake_loop *intake, const struct hg_intake *event,
+                 struct scanned *scanned)
+{
+    struct hg_scan_fault fault;
+
+    *scanned = (struct scanned){.body = hg_scan(event->document, 1, &fault)};
+    if (scanned->body) {
+        hg_batch_want(intake->dispatcher->view, scanned->body, &intake->subjects);
+    } else {
+        hg_refuse_field(&scanned->refusal, fault.path, "%s (at byte %zu)", fault.cause,
+                        fault.offset);
+        free(fault.path);
+    }
+}
+
 static void on_read(struct hg_task *task)
 {
     struct hg_intake_loop *intake = HG_CONTAINER(task, struct hg_intake_loop, read);
-    size_t count = intake->dispatcher->stopping ? 0 : task->rows.count;
-    size_t bytes = 0;
 
     intake->troubled = !task->succeeded;
-    intake->series = (struct hg_series){0};
-    for (size_t i = 0; task->succeeded && i < count && bytes < BATCH_BYTES; i++)
-        bytes += take(intake, task->rows.items[i].intake);
-    hg_rows_clear(&task->rows);
-    if (intake->unanswered == 0)
-        end_batch(intake, false);
+    if (intake->troubled)
+        hg_rows_clear(&task->rows);
+    intake->scanned =
+        hg_arena_allocate(&task->rows.arena, task->rows.count * sizeof *intake->scanned);
+    for (size_t i = 0; i < task->rows.count; i++)
+        scan(intake, task->rows.items[i].intake, &intake->scanned[i]);
+    if (intake->subjects.count > 0)
+        hg_link_submit(intake->dispatcher->view->link, HG_ROLE_READER, &intake->lookup);
+    else
+        take_all(intake);
 }
 
 /* The writer then reads the catalogue, so an application made before an event is known to it. */
@@ -192,6 +223,7 @@ struct hg_intake_loop *hg_intake_open(struct hg_dispatcher *dispatcher)
     intake->dispatcher = dispatcher;
     intake->timer = hg_loop_timer(dispatcher->view->loop, begin_batch, intake);
     intake->read = (struct hg_task){.run = run_read, .done = on_read};
+    intake->lookup = (struct hg_task){.run = run_lookup, .done = on_looked_up};
     if (hg_queue_has_intake(hg_store_queue(dispatcher->view->store)))
         hg_loop_soon(intake->timer);
     return intake;

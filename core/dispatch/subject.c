@@ -19,30 +19,32 @@ static const char **find(const struct hg_subjects *subjects, struct hg_id key)
     return NULL;
 }
 
-void hg_subjects_want(struct hg_subjects *subjects, const char *application, const cJSON *body)
+static const char **find_or_add(struct hg_subjects *subjects, struct hg_id key)
 {
-    const char *subject = hg_message_parameter(body, "subject");
-
-    if (!subject || hg_message_parameter(body, "webhookUrl"))
-        return;
-
-    struct hg_id key = key_of(application, subject);
+    const char **url = find(subjects, key);
     size_t count = subjects->count;
 
-    if (find(subjects, key))
-        return;
+    if (url)
+        return url;
     subjects->keys = hg_arena_extend(&subjects->arena, subjects->keys, count, sizeof key);
     subjects->urls = hg_arena_extend(&subjects->arena, subjects->urls, count, sizeof(char *));
     subjects->keys[count] = key;
     subjects->urls[count] = NULL;
-    subjects->count++;
+    return &subjects->urls[subjects->count++];
+}
+
+void hg_subjects_want(struct hg_subjects *subjects, const char *application, const cJSON *body)
+{
+    const char *subject = hg_message_parameter(body, "subject");
+
+    if (subject && !hg_message_parameter(body, "webhookUrl"))
+        find_or_add(subjects, key_of(application, subject));
 }
 
 bool hg_subjects_read(const struct hg_subjects *subjects, struct hg_task *task,
                       struct hg_session *session)
 {
-    return subjects->count == 0 ||
-           hg_session_read_keys(session, &task->call, subjects->keys, subjects->count);
+    return hg_session_read_keys(session, &task->call, subjects->keys, subjects->count);
 }
 
 void hg_subjects_take(struct hg_subjects *subjects, const struct hg_rows *rows)
@@ -74,11 +76,9 @@ void hg_subjects_bind(struct hg_subjects *subjects, const char *subject, const c
         .expires_ms = message->history_expires_ms,
         .action = HG_KEY_REPLACE,
     };
-    const char **wanted = find(subjects, key.hash);
 
     hg_write_add(write, &(struct hg_row){.key = &key});
-    if (wanted)
-        *wanted = hg_arena_text(&subjects->arena, url);
+    *find_or_add(subjects, key.hash) = hg_arena_text(&subjects->arena, url);
 }
 
 void hg_subjects_clear(struct hg_subjects *subjects)

@@ -20,7 +20,7 @@ struct hg_subjects {
 /* Notes the binding that a body will need, if any. The body need not have been checked. */
 void hg_subjects_want(struct hg_subjects *subjects, const char *application, const cJSON *body);
 
-/* For a task of the reader. */
+/* For a task of the reader, if any is wanted. */
 bool hg_subjects_read(const struct hg_subjects *subjects, struct hg_task *task,
                       struct hg_session *session);
 

@@ -133,7 +133,8 @@ def test_a_message_creates_its_application_once_however_many_race(api, receive):
 
     with ThreadPoolExecutor(6) as pool:
         list(pool.map(lambda _: api.call("POST", "/app/loja/msg", body, expect=202), range(6)))
-    assert batch(api, *[entry("b", application={**fields, "uid": "b"})] * 3).status == 202
+    founding = entry("b", application={**fields, "uid": "b"})
+    assert statuses(batch(api, founding, entry("b"), founding, entry("c"))) == [202, 202, 202, 404]
     assert [app["uid"] for app in api.list("/app")] == ["loja", "b"]
     assert len(receiver.received(9)) == 9
 
@@ -163,7 +164,7 @@ def test_the_feed_gives_each_message_once_while_others_publish(api):
             iterator = page["iterator"]
             if ended and page["done"]:
                 break
-    assert sorted(seen) == sorted(sum((publisher.result() for publisher in publishers), []))
+    assert sorted(seen) == sorted(sent for publisher in publishers for sent in publisher.result())
 
     path = f"{app.path}/feed?iterator={iterator}"
     assert client.get(path) == {"data": [], "iterator": iterator, "done": True}
