@@ -50,7 +50,7 @@ class Route:
 def guarded_routes():
     """All but the public ones, from the table that the gateway is built with."""
     source = ROUTES_SOURCE.read_text()
-    macros = dict(re.findall(r"^#define (\w+) (.*)$", source, re.MULTILINE))
+    macros = dict(re.findall(r"^#define (\w+) (.*)$", source, re.MULTILINE), HG_AT_ROOT='""')
     table = re.search(r"routes\[\] = \{(.*?)\n\};", source, re.DOTALL)[1]
 
     def expand(text):
