@@ -49,15 +49,10 @@ void hg_attempts_list(struct hg_api_call *call)
 {
     int64_t status = hg_query_integer(&call->query, "status", 0, HG_STATUS_CANCELED, -1);
     int64_t class = hg_query_integer(&call->query, "status_code_class", 0, 500, -1);
-    const char *endpoint = hg_query_text(&call->query, "endpoint_id");
-    const struct hg_entry *named = endpoint
-                                       ? hg_catalog_resolve(call->view->catalog, HG_KIND_ENDPOINT,
-                                                            call->application->entry.id, endpoint)
-                                       : NULL;
     struct hg_query query = {
         .subject = HG_SUBJECT_ATTEMPTS,
         .with_responses = hg_history_wants_content(call),
-        .endpoint = named ? hg_arena_text(&call->arena, named->id) : endpoint,
+        .endpoint = hg_history_wanted_endpoint(call),
         .outcomes = outcomes_of(status),
     };
 

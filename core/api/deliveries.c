@@ -35,6 +35,35 @@ void hg_deliveries_of_endpoint(struct hg_api_call *call)
     hg_history_reply(call, &query, show_message);
 }
 
+static cJSON *show_delivery(struct hg_api_call *call, const struct hg_row *row)
+{
+    const struct hg_endpoint *endpoint =
+        hg_endpoint_find(call->view->catalog, row->message->application, row->delivery->endpoint);
+    cJSON *message = hg_message_show(row->message, false);
+    cJSON *document = endpoint ? hg_endpoint_show(call->view, &endpoint->entry) : NULL;
+    cJSON *shown = cJSON_CreateObject();
+
+    hg_json_set_text(shown, "url",
+                     hg_route_is_own_url(row->delivery->lane) ? hg_json_text(message, "webhookUrl")
+                                                              : hg_json_text(document, "url"));
+    hg_json_set_text(shown, "endpointId", row->delivery->endpoint);
+    hg_json_set(shown, "msg", message);
+    hg_history_set_status(shown, hg_history_status(row->delivery->status, true));
+    hg_json_set_time(shown, "nextAttempt", row->delivery->next_ms);
+    cJSON_Delete(document);
+    return shown;
+}
+
+void hg_deliveries_list(struct hg_api_call *call)
+{
+    int64_t wanted = hg_query_integer(&call->query, "status", 0, HG_STATUS_CANCELED, -1);
+    struct hg_query query = {.subject = HG_SUBJECT_DELIVERIES,
+                             .endpoint = hg_history_wanted_endpoint(call),
+                             .delivery_statuses = hg_history_statuses(wanted, true)};
+
+    hg_history_reply(call, &query, show_delivery);
+}
+
 /* The history of a deleted endpoint stays, under its id. */
 static cJSON *show_deleted(const struct hg_row *row)
 {
@@ -90,8 +119,7 @@ static void show_endpoints(struct hg_api_call *call)
 
 void hg_deliveries_of_message(struct hg_api_call *call)
 {
-    /* Resends can add deliveries to endpoints made since, so there may be more than one set. */
-    struct hg_query query = {.subject = HG_SUBJECT_DELIVERIES, .limit = 4 * HG_ENDPOINT_LIMIT};
+    struct hg_query query = {.subject = HG_SUBJECT_DELIVERIES, .limit = HG_DELIVERY_LIMIT};
 
     hg_history_read(call, &query, show_endpoints);
 }

@@ -17,8 +17,10 @@ hg_handler hg_headers_get, hg_headers_put, hg_headers_patch;
 
 hg_handler hg_messages_create, hg_messages_list, hg_messages_get;
 
-hg_handler hg_deliveries_of_endpoint, hg_deliveries_of_message, hg_deliveries_resend,
-    hg_deliveries_expunge;
+hg_handler hg_lookup_message, hg_lookup_content;
+
+hg_handler hg_deliveries_list, hg_deliveries_of_endpoint, hg_deliveries_of_message,
+    hg_deliveries_resend, hg_deliveries_expunge;
 
 hg_handler hg_batch_create;
 

@@ -3,6 +3,8 @@
 #include "base/id.h"
 #include "dispatch/message.h"
 
+#include <string.h>
+
 /* A page ends early when its content reaches this, and the next goes on from there. */
 enum { PAGE_BYTES = 8 << 20 };
 
@@ -10,6 +12,7 @@ struct listing {
     struct hg_query query;
     struct hg_page page;
     struct hg_id cursor;
+    const char *cursor_endpoint; /* where a message can have several rows */
     hg_row_shower *show;
     bool cursor_lost, cut_short;
 };
@@ -60,6 +63,16 @@ void hg_history_label(struct hg_api_call *call, struct hg_query *query, const ch
         labels[query->label_count++] = hg_message_label(&call->arena, "tags", tag);
 }
 
+const char *hg_history_wanted_endpoint(struct hg_api_call *call)
+{
+    const char *name = hg_query_text(&call->query, "endpoint_id");
+    const struct hg_entry *named = name ? hg_catalog_resolve(call->view->catalog, HG_KIND_ENDPOINT,
+                                                             call->application->entry.id, name)
+                                        : NULL;
+
+    return named ? hg_arena_text(&call->arena, named->id) : name;
+}
+
 void hg_history_set_status(cJSON *shown, enum hg_status status)
 {
     hg_json_set_integer(shown, "status", status);
@@ -69,6 +82,11 @@ void hg_history_set_status(cJSON *shown, enum hg_status status)
 static bool is_of_attempts(const struct listing *listing)
 {
     return listing->query.subject == HG_SUBJECT_ATTEMPTS;
+}
+
+static bool spans_endpoints(const struct listing *listing)
+{
+    return listing->query.subject == HG_SUBJECT_DELIVERIES && !listing->query.endpoint;
 }
 
 /* An iterator names a message by its id, and the list is ordered by sequence. */
@@ -103,11 +121,36 @@ static void keep_within_bounds(struct hg_call *queue_call, const struct hg_row *
         hg_rows_add(&call->task.rows, row);
 }
 
+static void keep_beyond_cursor(struct hg_call *queue_call, const struct hg_row *row)
+{
+    const struct listing *listing =
+        HG_CONTAINER(queue_call, struct hg_api_call, task.call)->context;
+    int order = strcmp(row->delivery->endpoint, listing->cursor_endpoint);
+
+    if (listing->query.descending ? order < 0 : order > 0)
+        keep_within_bounds(queue_call, row);
+}
+
+/* The last page may have ended among the deliveries of one message. */
+static bool finish_message(struct hg_task *task, struct hg_session *session,
+                           const struct listing *listing)
+{
+    struct hg_query query = listing->query;
+
+    query.message_id = &listing->cursor;
+    query.after_sequence = query.before_sequence = 0;
+    query.limit = HG_DELIVERY_LIMIT;
+    task->call.emit = keep_beyond_cursor;
+    return hg_session_list(session, &task->call, &query);
+}
+
 static bool read_page(struct hg_task *task, struct hg_session *session)
 {
     struct listing *listing = HG_CALL_OF(task)->context;
 
     if (listing->page.after && !place_cursor(task, session, listing))
+        return false;
+    if (listing->cursor_endpoint && !finish_message(task, session, listing))
         return false;
     task->call.emit = keep_within_bounds;
     return listing->cursor_lost || hg_session_list(session, &task->call, &listing->query);
@@ -133,8 +176,12 @@ static void show_page(struct hg_api_call *call)
         struct hg_id_text id = is_of_attempts(listing)
                                    ? hg_id_format(HG_ATTEMPT_PREFIX, row->attempt->id)
                                    : hg_id_format(NULL, row->message->id);
+        const char *iterator =
+            spans_endpoints(listing)
+                ? hg_arena_format(&call->arena, "%s.%s", id.text, row->delivery->endpoint)
+                : id.text;
 
-        hg_page_add(call, &listing->page, id.text, listing->show(call, row));
+        hg_page_add(call, &listing->page, iterator, listing->show(call, row));
     }
     hg_page_reply(call, &listing->page, !listing->cut_short);
 }
@@ -184,13 +231,24 @@ static void read_listing(struct hg_api_call *call, struct listing *listing, hg_h
         hg_call_read(call, read_page, then, listing);
 }
 
+static bool parse_cursor(struct hg_api_call *call, struct listing *listing)
+{
+    char *id = hg_arena_text(&call->arena, listing->page.after);
+    char *dot = spans_endpoints(listing) ? strchr(id, '.') : NULL;
+
+    if (dot) {
+        *dot = '\0';
+        listing->cursor_endpoint = dot + 1;
+    }
+    return hg_id_parse(is_of_attempts(listing) ? HG_ATTEMPT_PREFIX : NULL, id, &listing->cursor);
+}
+
 void hg_history_reply(struct hg_api_call *call, const struct hg_query *query, hg_row_shower *show)
 {
     struct listing *listing = begin_listing(call, query, hg_page_start(call, true));
 
     listing->show = show;
-    if (listing->page.after && !hg_id_parse(is_of_attempts(listing) ? HG_ATTEMPT_PREFIX : NULL,
-                                            listing->page.after, &listing->cursor))
+    if (listing->page.after && !parse_cursor(call, listing))
         refuse_iterator(call);
     read_listing(call, listing, show_page);
 }

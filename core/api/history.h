@@ -6,6 +6,10 @@
 
 #define HG_ATTEMPT_PREFIX "atmpt_"
 
+/* Of one message. Resends can add deliveries to endpoints made since, so it is more than one set.
+ */
+enum { HG_DELIVERY_LIMIT = 4 * HG_ENDPOINT_LIMIT };
+
 typedef cJSON *hg_row_shower(struct hg_api_call *call, const struct hg_row *row);
 
 /*
@@ -23,6 +27,9 @@ bool hg_history_has_more(const struct hg_api_call *call);
 void hg_history_read(struct hg_api_call *call, const struct hg_query *query, hg_handler *then);
 
 bool hg_history_wants_content(struct hg_api_call *call);
+
+/* The id for `endpoint_id`, which may give a uid or a deleted endpoint's id; or NULL. */
+const char *hg_history_wanted_endpoint(struct hg_api_call *call);
 
 /* Svix's statuses. */
 enum hg_status {

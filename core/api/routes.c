@@ -37,6 +37,9 @@ static const struct hg_api_route routes[] = {
     {"PUT", ENDPOINT "/headers", hg_headers_put, HG_ROUTE_BODY | HG_MAY_MANAGE},
     {"PATCH", ENDPOINT "/headers", hg_headers_patch, HG_ROUTE_BODY | HG_MAY_MANAGE},
 
+    {"GET", "/msg/{id}", hg_lookup_message, 0},
+    {"GET", MESSAGE "/content", hg_lookup_content, HG_MAY_VIEW},
+    {"GET", APP "/delivery", hg_deliveries_list, HG_MAY_VIEW},
     {"GET", ENDPOINT "/msg", hg_deliveries_of_endpoint, HG_MAY_VIEW},
     {"GET", MESSAGE "/endpoint", hg_deliveries_of_message, HG_MAY_VIEW},
     {"POST", MESSAGE "/endpoint/{endpoint}/resend", hg_deliveries_resend, HG_MAY_ATTEMPT},

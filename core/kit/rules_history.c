@@ -156,6 +156,8 @@ static void lists_messages(struct hg_trial *trial)
     hg_trial_use_application(trial, "y");
     hg_trial_list(trial, (struct hg_query){.message_id = &m[1]->id});
     hg_expect_rows(trial, "asking for another application's message", "");
+    HG_CALL(trial, reader, list, &(struct hg_query){.limit = 1, .message_id = &m[1]->id});
+    hg_expect_rows(trial, "asking for a message with no application", "m1");
     hg_trial_use_application(trial, "unknown");
     hg_expect_stored(trial, HG_SUBJECT_MESSAGES, "");
 }

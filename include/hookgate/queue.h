@@ -280,7 +280,7 @@ enum hg_subject {
 /* A page of one application's history. A filter that is zero or NULL lets everything through. */
 struct hg_query {
     enum hg_subject subject;
-    const char *application;
+    const char *application; /* may be NULL in a list of messages that has a `message_id` */
     bool descending;
     size_t limit;
     bool with_payloads;

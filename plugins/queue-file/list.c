@@ -351,14 +351,8 @@ static sqlite3_stmt *start(struct hg_file_session *session, const struct hg_quer
                     HG_INTEGER(session->state.filed_attempt));
 }
 
-bool hg_file_list(void *opaque, struct hg_call *call, const struct hg_query *query)
+static void list(struct hg_file_session *session, const struct hg_query *query)
 {
-    struct hg_file_session *session = opaque;
-
-    if (!session->listing)
-        start_listing(session);
-    hg_file_begin_read(session, call);
-
     struct bounds bounds = find_bounds(session, query);
     sqlite3_stmt *row = start(session, query, &bounds);
 
@@ -378,6 +372,32 @@ bool hg_file_list(void *opaque, struct hg_call *call, const struct hg_query *que
         }
         hg_rows_emit(session, &wanted);
     }
+}
+
+static void list_in_any_application(struct hg_file_session *session, struct hg_query query)
+{
+    sqlite3_stmt *row = HG_QUERY(&session->sql,
+                                 "SELECT application FROM messages CROSS JOIN streams ON number = "
+                                 "stream WHERE id = ? LIMIT 1",
+                                 HG_ID(query.message_id));
+
+    while (hg_sql_next(&session->sql, row)) {
+        query.application = hg_sql_text(row, 0);
+        list(session, &query);
+    }
+}
+
+bool hg_file_list(void *opaque, struct hg_call *call, const struct hg_query *query)
+{
+    struct hg_file_session *session = opaque;
+
+    if (!session->listing)
+        start_listing(session);
+    hg_file_begin_read(session, call);
+    if (query->application)
+        list(session, query);
+    else
+        list_in_any_application(session, *query);
     return hg_file_end(session);
 }
 

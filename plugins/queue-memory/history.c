@@ -174,10 +174,13 @@ static void list_scope(struct page *page, struct hg_scope *scope)
 bool hg_memory_list(void *session, struct hg_call *call, const struct hg_query *query)
 {
     struct hg_memory *memory = hg_memory_enter(session);
-    struct hg_scope *scope = hg_find_scope(memory, query->application);
+    struct hg_scope *scope = query->application ? hg_find_scope(memory, query->application) : NULL;
+    struct page page = {call, query, query->limit};
 
     if (scope)
-        list_scope(&(struct page){call, query, query->limit}, scope);
+        list_scope(&page, scope);
+    HG_TREE_WALK (node, query->application ? NULL : memory->scopes, NULL, false)
+        list_scope(&page, HG_OWNER(node, struct hg_scope, by_name));
     return hg_memory_leave(memory, call);
 }
 

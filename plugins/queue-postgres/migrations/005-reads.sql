@@ -145,9 +145,9 @@ DECLARE
     query text;
 BEGIN
     IF q.message_id IS NOT NULL THEN
-        SELECT sequence INTO only_sequence
+        SELECT sequence, application INTO only_sequence, q.application
         FROM (SELECT * FROM messages WHERE id = q.message_id OFFSET 0) m
-        WHERE application = q.application;
+        WHERE application = coalesce(q.application, application);
         IF NOT FOUND THEN
             RETURN;
         END IF;
