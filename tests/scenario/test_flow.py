@@ -277,3 +277,77 @@ def test_a_disabled_endpoint_keeps_its_work_and_a_deleted_ones_ends_visibly(serv
     assert not receiver.requests
     change(app, kept, disabled=False)
     assert sorted(ids(receiver.received(5))) == sorted(published)
+
+
+def test_retry_after_holds_the_whole_lane_and_no_other(serve, queue, receive):
+    receiver = receive(asking_to_wait("3600"), 200)
+    api = serve(queue, settings=delays("1ms")).api
+    held, other = (api.app(webhookUrl=receiver.url) for _ in range(2))
+    held.attempts(held.publish())
+    held.publish_many(3)
+    other.settled(other.publish())
+
+    lane = lane_reaches(held, "waiting")
+    assert lane["reason"] == "the receiver answered 429"
+    assert unix_time(lane["resumesAt"]) > time.time() + 3000
+    assert len(receiver.requests) == 2
+
+
+def test_a_head_that_awaits_its_retry_holds_its_lane_through_a_restart(
+    serve, durable_queue, receive
+):
+    receiver = receive(500, 200)
+    gateway = serve(durable_queue, settings=delays("1s"))
+    app = gateway.api.app()
+    app.endpoint(receiver.url, ordered=True)
+    published = [app.publish() for _ in range(5)]
+    app.attempts(published[0])
+    gateway.restart()
+    published.append(app.publish())
+
+    assert ids(receiver.received(7)) == [published[0], *published]
+
+
+def test_one_bad_payload_does_not_stay_the_probe(serve, queue, receive):
+    """The receiver is down until the test says, and then refuses only the first that it is sent."""
+    since_recovery = []
+    recovered = threading.Event()
+
+    def answer(peer, request):
+        message = request.header("webhook-id")
+        if recovered.is_set():
+            since_recovery.append(message)
+        peer.sendall(reply(200 if since_recovery[:1] not in ([], [message]) else 500))
+
+    settings = {"profiles.standard.breaker_wait": "50ms", **delays(*["1ms"] * 30)}
+    app = serve(queue, settings=settings).api.app(webhookUrl=receive(answer).url)
+    published = app.publish_many(20)
+    lane_reaches(app, "suspended")
+    recovered.set()
+
+    wait.until(lambda: set(since_recovery) == set(published), "the others to be sent")
+    assert since_recovery[1] != since_recovery[0]
+
+
+def test_a_recovered_lane_ramps_up_from_two(serve, queue, receive):
+    switch, gate = Switch(500), Gate()
+    receiver = receive(switch)
+    api = serve(queue, settings={**BREAKER, **delays("1h")}).api
+    app = api.app(webhookUrl=receiver.url)
+    app.publish_many(100)
+    lane_reaches(app, "suspended")
+    starts(app, 8 + 3 + 1)  # by then, no request is under way but a probe
+
+    sent = []
+
+    def recover(peer, request):
+        sent.append(request)
+        (gate if len(sent) > 1 else Switch(200))(peer, request)
+
+    receiver.script = [recover]
+    wait.until(lambda: len(sent) >= 3, "the probe and two more")
+    other = api.app(webhookUrl=receive().url)
+    other.settled(other.publish())  # by now a third would have come
+    assert len(sent) == 3
+    gate.open()
+    receiver.received(100)

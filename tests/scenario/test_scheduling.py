@@ -5,10 +5,12 @@ from api import message_body
 from receiver import Gate, hang
 
 QUIET = {"log.level": "info"}
+PATIENT = {**QUIET, "profiles.standard.timeout": "5m", "egress.allow_http": True}
+FEW_DESCRIPTORS = ["prlimit", "--nofile=256"]
 
 
 def test_hanging_endpoints_do_not_hold_a_healthy_one(serve, queue, receive):
-    api = serve(queue, settings={**QUIET, "profiles.standard.timeout": "5m"}).api
+    api = serve(queue, settings=PATIENT).api
     hanging, healthy = receive(hang), receive()
     stuck = api.app()
     endpoints = [stuck.endpoint(hanging.url, eventTypes=["charge.paid"]) for _ in range(50)]
@@ -21,6 +23,56 @@ def test_hanging_endpoints_do_not_hold_a_healthy_one(serve, queue, receive):
     healthy.received(201)
     # Not one of the hanging attempts has had to time out to make room.
     assert not any(api.list(f"{stuck.path}/attempt/endpoint/{each}") for each in endpoints)
+
+
+def test_with_few_descriptors_hanging_endpoints_leave_the_api_and_others_theirs(
+    serve, queue, receive
+):
+    api = serve(queue, settings=PATIENT, under=FEW_DESCRIPTORS).api
+    hanging, healthy = receive(hang, identity=None), receive()
+    good = api.app(webhookUrl=healthy.url)
+    good.settled(good.publish())
+    stuck = api.app()
+    for _ in range(300):
+        stuck.endpoint(hanging.url)
+    stuck.publish_many(5)
+    hanging.received(10)
+
+    # Each of these holds 25 connections to the API at once.
+    for app in [good, api.app(webhookUrl=healthy.url)]:
+        for message in app.publish_many(25):
+            assert [each["outcome"] for each in app.attempts(message)] == ["success"]
+    assert hanging.connections < 256 // 4
+
+
+def test_healthy_lanes_that_all_begin_to_hang_do_not_hold_another(serve, queue, receive):
+    api = serve(queue, settings=PATIENT, under=FEW_DESCRIPTORS).api
+    failing, healthy = receive(identity=None), receive()
+    good, stuck = api.app(webhookUrl=healthy.url), api.app()
+    for _ in range(100):
+        stuck.endpoint(failing.url)
+    for app in [good, stuck]:
+        app.settled(app.publish())
+    failing.script = [hang]
+    stuck.publish_many(10)
+    failing.received(100 + 30)
+
+    good.publish_many(50)
+    healthy.received(51)
+
+
+def test_a_backlog_behind_hanging_endpoints_stays_in_storage(serve, durable_queue, receive):
+    reusing = {"ASAN_OPTIONS": "quarantine_size_mb=0"}
+    gateway = serve(durable_queue, settings=PATIENT, environment=reusing)
+    hanging = receive(hang)
+    app = gateway.api.app(webhookUrl=hanging.url)
+    payload = b'{"a":"' + b"x" * 500_000 + b'"}'
+    for _ in range(20):
+        app.publish(payload)
+    before = gateway.process.memory()
+    for _ in range(100):
+        app.publish(payload)
+    assert gateway.process.memory() - before < 25 << 20
 
 
 def test_a_backlog_does_not_hold_another_applications_event(serve, queue, receive):
