@@ -4,6 +4,7 @@
 
 static const struct hg_field put_fields[] = {
     {"headers", HG_FIELD_OBJECT, .flags = HG_FIELD_REQUIRED},
+    {"sensitive", HG_FIELD_NAMES, .maximum = 64},
     {0},
 };
 
@@ -38,11 +39,18 @@ static void edit(struct hg_api_call *call, const struct hg_field *fields, cJSON 
     hg_endpoints_save(call, document);
 }
 
+/* Those named as `sensitive` are kept, so what GET gave can be put back. */
 void hg_headers_put(struct hg_api_call *call)
 {
     cJSON *document = hg_fields_begin(&call->endpoint->entry, NULL);
+    const cJSON *names = hg_json_get(call->body, "sensitive");
+    cJSON *kept = cJSON_CreateObject();
 
-    hg_json_set(document, "headers", NULL);
+    for (const cJSON *name = names ? names->child : NULL; name; name = name->next)
+        cJSON_AddItemToObject(
+            kept, name->valuestring,
+            cJSON_DetachItemFromObject(hg_json_get(document, "headers"), name->valuestring));
+    hg_json_set(document, "headers", kept);
     edit(call, put_fields, document);
 }
 

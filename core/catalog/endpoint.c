@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "catalog/headers.h"
 #include "catalog/standing.h"
+#include "catalog/value.h"
 
 #include <string.h>
 
@@ -26,6 +27,7 @@ const struct hg_field hg_endpoint_fields[] = {
     {"concurrency", HG_FIELD_INTEGER, HG_FIELD_KEPT, .minimum = 1, .maximum = 1024},
     {"ordered", HG_FIELD_BOOLEAN, HG_FIELD_KEPT, .fallback = "false"},
     {"paused", HG_FIELD_BOOLEAN, HG_FIELD_KEPT, .fallback = "false"},
+    {"auth", HG_FIELD_OBJECT, HG_FIELD_KEPT, .members = hg_auth_fields},
     {"lane", HG_FIELD_OBJECT, .flags = HG_FIELD_READ_ONLY},
     {0},
 };
@@ -40,6 +42,7 @@ static void decode(struct hg_entry *entry, const cJSON *document)
     endpoint->channels = hg_entry_texts(entry, document, "channels");
     endpoint->secrets = hg_secrets_decode(entry, document);
     endpoint->headers = hg_headers_decode(entry, document);
+    endpoint->auth = hg_auth_decode(entry, document);
     endpoint->throttle_rate = (int32_t)hg_json_integer(document, "throttleRate", 0);
     endpoint->concurrency = (int32_t)hg_json_integer(document, "concurrency", 0);
     endpoint->disabled = hg_json_is_true(document, "disabled");
@@ -66,6 +69,11 @@ const char *hg_endpoint_profile_name(const struct hg_application *application,
     return endpoint->profile ? endpoint->profile : application->profile;
 }
 
+static bool uses_oauth(const struct hg_endpoint *endpoint)
+{
+    return endpoint->auth && endpoint->auth->token_url;
+}
+
 bool hg_endpoint_suits(const struct hg_profiles *profiles, const struct hg_application *application,
                        const struct hg_endpoint *endpoint, struct hg_error *error)
 {
@@ -76,6 +84,8 @@ bool hg_endpoint_suits(const struct hg_profiles *profiles, const struct hg_appli
         return hg_fail(error, "the configuration has no profile \"%s\"", name);
     if (!hg_secrets_suit(endpoint->secrets, profile->signer, error))
         return hg_fail(error, "the signer of \"%s\" cannot use its secret: %s", name, error->text);
+    if (uses_oauth(endpoint) && hg_signer_sets_header(profile->signer, "authorization"))
+        return hg_fail(error, "the signer of \"%s\" sets Authorization, as auth.oauth2 does", name);
     return hg_headers_suit(endpoint->headers, profile->signer, error);
 }
 
@@ -133,6 +143,10 @@ struct hg_endpoint *hg_endpoint_make(const struct hg_view *view,
 
     if (!endpoint->url && !hg_endpoint_is_default(endpoint))
         hg_refuse_field(refusal, "url", "is required");
+    else if (uses_oauth(endpoint) && (hg_headers_have(endpoint->headers, "authorization") ||
+                                      hg_value_url_has_credentials(endpoint->url)))
+        hg_refuse_field(refusal, "auth.oauth2",
+                        "cannot go with an Authorization header, or with credentials in the URL");
     else if (!hg_endpoint_suits(view->profiles, application, endpoint, &error))
         hg_refuse_field(refusal, "profile", "does not suit the endpoint: %s", error.text);
     else
@@ -161,14 +175,17 @@ static struct hg_endpoint *edit_document(const struct hg_view *view,
                                          const struct hg_application *application, cJSON *document,
                                          cJSON *body, enum hg_edit edit, struct hg_refusal *refusal)
 {
+    cJSON *old_auth = cJSON_Duplicate(hg_json_get(document, "auth"), true);
     struct hg_endpoint *endpoint = NULL;
 
     if (hg_fields_edit(view, hg_endpoint_fields, document, body, edit, refusal) &&
+        hg_auth_settle(view, document, old_auth, refusal) &&
         (edit != HG_EDIT_CREATE || furnish(view, application, document, body, refusal))) {
         if (!hg_json_is_true(document, "disabled"))
             hg_json_set(document, "disabledReason", NULL);
         endpoint = hg_endpoint_make(view, application, document, refusal);
     }
+    cJSON_Delete(old_auth);
     cJSON_Delete(document);
     return endpoint;
 }
@@ -203,7 +220,9 @@ struct hg_endpoint *hg_endpoint_make_default(const struct hg_view *view,
 bool hg_endpoint_is_renewed(const struct hg_endpoint *old, const struct hg_endpoint *endpoint)
 {
     return (old->disabled && !endpoint->disabled) || (old->paused && !endpoint->paused) ||
-           !hg_text_equal(old->url, endpoint->url);
+           !hg_text_equal(old->url, endpoint->url) ||
+           !hg_text_equal(old->auth ? old->auth->revision : NULL,
+                          endpoint->auth ? endpoint->auth->revision : NULL);
 }
 
 static void forget_standing(const struct hg_view *view, const struct hg_endpoint *endpoint,

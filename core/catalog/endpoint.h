@@ -6,6 +6,7 @@
 #define HG_CATALOG_ENDPOINT_H
 
 #include "catalog/application.h"
+#include "catalog/auth.h"
 #include "catalog/secret.h"
 
 #define HG_ENDPOINT_PREFIX "ep_"
@@ -19,9 +20,10 @@ struct hg_endpoint {
     const char *profile;                   /* or NULL for its application's */
     struct hg_texts event_types, channels; /* none: all */
     struct hg_secrets secrets;
-    struct hg_bytes headers; /* "Name: value" lines, each ending in a NUL */
-    int32_t throttle_rate;   /* or 0 */
-    int32_t concurrency;     /* or 0 for its profile's */
+    struct hg_bytes headers;    /* "Name: value" lines, each ending in a NUL */
+    const struct hg_auth *auth; /* or NULL */
+    int32_t throttle_rate;      /* or 0 */
+    int32_t concurrency;        /* or 0 for its profile's */
     bool disabled, paused, ordered;
 };
 

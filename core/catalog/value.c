@@ -190,3 +190,14 @@ char *hg_value_shown_url(const char *url)
     hg_error_clear(&error);
     return shown;
 }
+
+bool hg_value_url_has_credentials(const char *url)
+{
+    struct hg_error error = {0};
+    struct hg_url *parsed = url ? hg_url_parse(url, &error) : NULL;
+    bool has = parsed && parsed->user;
+
+    hg_url_free(parsed);
+    hg_error_clear(&error);
+    return has;
+}

@@ -11,4 +11,7 @@ bool hg_value_check(const struct hg_view *view, const struct hg_field *field, co
 /* A URL as it may be shown, which the caller frees. */
 char *hg_value_shown_url(const char *url);
 
+/* It takes NULL for a URL that has none. */
+bool hg_value_url_has_credentials(const char *url);
+
 #endif

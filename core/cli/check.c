@@ -9,6 +9,7 @@
 #include "config/node.h"
 #include "config/quantity.h"
 #include "host/profile.h"
+#include "net/proxy.h"
 
 #include <stdio.h>
 
@@ -184,7 +185,10 @@ static bool print_all(const struct hg_settings *settings, const struct hg_profil
                       struct hg_error *error)
 {
     const struct hg_texts *networks = &settings->egress.allow_networks;
+    struct hg_proxy *proxy;
 
+    if (!hg_proxy_parse(settings->egress.proxy, &proxy, error))
+        return false;
     printf("api     %s://%s\n", settings->api.tls_cert ? "https" : "http", settings->api.listen);
     printf("queue   %s\n", settings->queue.plugin);
     printf("egress  HTTPS to public addresses");
@@ -192,6 +196,9 @@ static bool print_all(const struct hg_settings *settings, const struct hg_profil
         printf("; %s to", settings->egress.allow_http ? "HTTP or HTTPS" : "HTTPS");
     for (size_t i = 0; i < networks->count; i++)
         printf(" %s", networks->items[i]);
+    if (proxy)
+        printf("; all through %s", hg_proxy_name(proxy));
+    hg_proxy_free(proxy);
     putchar('\n');
     for (size_t i = 0; i < profiles->count; i++)
         if (!print_profile(&profiles->items[i], &profiles->items[i] == profiles->standard, error))

@@ -16,6 +16,7 @@ static const struct {
     {"encryption_key", MEMBER(encryption_keys)},
     {"egress.allow_networks", MEMBER(egress.allow_networks)},
     {"egress.allow_http", MEMBER(egress.allow_http)},
+    {"egress.proxy", MEMBER(egress.proxy)},
     {"egress.hosts_file", MEMBER(egress.hosts_file)},
     {"egress.resolvers", MEMBER(egress.resolvers)},
     {"egress.connection_age", MEMBER(egress.connection_age_ms)},

@@ -113,6 +113,7 @@ static const struct hg_setting top[] = {
     {LIST("egress.allow_networks", TEXT), TOP(egress.allow_networks), .check = check_network},
     {ONE("egress.allow_http", BOOLEAN), TOP(egress.allow_http)},
     {ONE("egress.ca_file", PATH), TOP(egress.ca_file), .check = check_file},
+    {ONE("egress.proxy", TEXT), TOP(egress.proxy), SECRET},
     {ONE("egress.hosts_file", PATH), TOP(egress.hosts_file), .check = check_file},
     {LIST("egress.resolvers", TEXT), TOP(egress.resolvers), .check = check_resolver},
     {ONE("egress.connection_age", DURATION), TOP(egress.connection_age_ms), DEFAULT("2m"),

@@ -123,7 +123,8 @@ static bool read_schema(struct loading *loading, const struct hg_node *mapping,
         if (is_skipped(loading, names[i]) ||
             read_setting(loading, mapping, setting, (char *)target + setting->offset))
             continue;
-        if (setting->option.secret && setting->option.shape != HG_SHAPE_MAP)
+        if (setting->option.secret && setting->option.shape != HG_SHAPE_MAP &&
+            !hg_text_after(names[i], "egress."))
             suggest_secret(hg_node_find(mapping, names[i]), loading->error);
         return false;
     }

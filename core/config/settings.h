@@ -43,6 +43,7 @@ struct hg_egress_settings {
     struct hg_texts allow_networks; /* CIDRs, each known to parse */
     bool allow_http;
     const char *ca_file;       /* or NULL */
+    const char *proxy;         /* NULL or empty for none; net/proxy.h reads it */
     const char *hosts_file;    /* or NULL for the system's */
     struct hg_texts resolvers; /* address:port, each known to parse */
     int64_t connection_age_ms; /* no connection or resolved name is used for longer */

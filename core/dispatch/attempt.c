@@ -1,6 +1,12 @@
+/*
+ * Under OAuth2 an attempt may be several requests: for a token, to the receiver, and both again if
+ * the receiver refuses the token. Only the last is recorded, so a token that was revoked or has
+ * expired early costs a delivery nothing, even under a policy that gives up on 401.
+ */
 #include "dispatch/attempt.h"
 
 #include "base/id.h"
+#include "dispatch/bearer.h"
 #include "dispatch/destination.h"
 #include "dispatch/envelope.h"
 #include "dispatch/lane.h"
@@ -9,13 +15,20 @@
 #include "dispatch/tenant.h"
 #include "dispatch/work.h"
 
+enum { UNAUTHORIZED = 401, MOST_TOKENS = 3 };
+
 struct attempt {
     struct hg_work *work;
     struct hg_party *socket;
     struct hg_destination *destination;
     struct hg_url *own_url;
+    cJSON *attributes; /* the message's */
     struct hg_buffer envelope;
     struct hg_ending ending;
+
+    struct hg_bearer_wish wish;
+    char *token; /* the last that was sent, or NULL */
+    int tokens_sent;
 };
 
 static const struct hg_url *url_of(const struct attempt *attempt)
@@ -23,9 +36,13 @@ static const struct hg_url *url_of(const struct attempt *attempt)
     return attempt->own_url || !attempt->destination ? attempt->own_url : attempt->destination->url;
 }
 
-static void on_done(void *context, const struct hg_post_result *result)
+static struct hg_dispatcher *dispatcher_of(const struct attempt *attempt)
 {
-    struct attempt *attempt = context;
+    return attempt->work->lane->tenant->dispatcher;
+}
+
+static void end(struct attempt *attempt, const struct hg_post_result *result)
+{
     struct hg_lane *lane = attempt->work->lane;
 
     attempt->ending.result = result;
@@ -35,18 +52,72 @@ static void on_done(void *context, const struct hg_post_result *result)
     hg_result_record(attempt->work, &attempt->ending);
 
     hg_destination_drop(attempt->destination);
-    if (attempt->own_url)
-        hg_url_free(attempt->own_url);
+    hg_url_free(attempt->own_url);
+    cJSON_Delete(attempt->attributes);
+    free(attempt->token);
     hg_buffer_clear(&attempt->envelope);
     free(attempt);
     hg_lane_review(lane);
 }
 
-static bool find_destination(struct attempt *attempt, const cJSON *attributes,
-                             struct hg_error *error)
+static void end_by_own_fault(struct attempt *attempt, const char *note)
+{
+    end(attempt, &(struct hg_post_result){
+                     .outcome = HG_OUTCOME_INTERNAL, .response = {"", 0}, .note = note});
+}
+
+/* A receiver may quote the token, and what is kept of its reply may end in the middle of that. */
+static char *copy_masked(struct hg_bytes text, const char *token)
+{
+    char *copy = memcpy(hg_allocate(text.size + 1), text.data, text.size);
+    size_t length = strlen(token);
+
+    for (size_t at = 0; at < text.size; at++) {
+        size_t part = HG_MIN(length, text.size - at);
+
+        if ((part == length || text.size == HG_RESPONSE_LIMIT) && !memcmp(copy + at, token, part))
+            memset(copy + at, '*', part);
+    }
+    return copy;
+}
+
+static void end_masking_token(struct attempt *attempt, struct hg_post_result result)
+{
+    char *response = copy_masked(result.response, attempt->token);
+    char *note = copy_masked((struct hg_bytes){result.note, strlen(result.note)}, attempt->token);
+
+    result.response.data = response;
+    result.note = note;
+    end(attempt, &result);
+    free(response);
+    free(note);
+}
+
+/* A second 401 is the receiver's verdict, unless that token too was replaced while it travelled. */
+static bool deserves_another_token(const struct attempt *attempt)
+{
+    return attempt->tokens_sent == 1 ||
+           (attempt->tokens_sent < MOST_TOKENS &&
+            !hg_bearer_is_current(dispatcher_of(attempt)->bearers, attempt->wish.revision,
+                                  attempt->token));
+}
+
+static void on_done(void *context, const struct hg_post_result *result)
+{
+    struct attempt *attempt = context;
+
+    if (!attempt->token)
+        end(attempt, result);
+    else if (result->status == UNAUTHORIZED && deserves_another_token(attempt))
+        hg_bearer_ask(dispatcher_of(attempt)->bearers, &attempt->wish, attempt->token);
+    else
+        end_masking_token(attempt, *result);
+}
+
+static bool find_destination(struct attempt *attempt, struct hg_error *error)
 {
     struct hg_lane *lane = attempt->work->lane;
-    const char *own_url = hg_json_text(attributes, "webhookUrl");
+    const char *own_url = hg_json_text(attempt->attributes, "webhookUrl");
 
     if (lane->own_url && !(attempt->own_url = hg_url_parse(own_url ? own_url : "", error)))
         return false;
@@ -59,10 +130,10 @@ static bool find_destination(struct attempt *attempt, const cJSON *attributes,
     return true;
 }
 
-static bool post(struct attempt *attempt, const cJSON *attributes, struct hg_error *error)
+static void post(struct attempt *attempt, int64_t now_ms)
 {
     const struct hg_work *work = attempt->work;
-    struct hg_dispatcher *dispatcher = work->lane->tenant->dispatcher;
+    struct hg_dispatcher *dispatcher = dispatcher_of(attempt);
     struct hg_id_text message_id = hg_id_format(NULL, work->message->id);
     struct hg_signing signing = {
         .message_id = message_id.text,
@@ -70,20 +141,28 @@ static bool post(struct attempt *attempt, const cJSON *attributes, struct hg_err
         .application_id = work->message->application,
         .endpoint_id = work->job->endpoint,
         .attempt = work->job->attempts + 1,
-        .now_ms = attempt->ending.started_ms,
+        .now_ms = now_ms,
         .url = url_of(attempt)->bare,
         .target = url_of(attempt)->target,
         .body = hg_envelope_wrap(work->delivery->envelope, work->message, &attempt->envelope),
     };
-    const char *own_type = attempt->envelope.data ? NULL : hg_json_text(attributes, "contentType");
+    const char *own_type =
+        attempt->envelope.data ? NULL : hg_json_text(attempt->attributes, "contentType");
+    struct hg_error error = {0};
 
+    signing.content_type = own_type ? own_type : "application/json";
     hg_buffer_rewind(&dispatcher->headers);
-    if (!hg_destination_sign(attempt->destination, signing,
-                             own_type ? own_type : "application/json", &dispatcher->headers, error))
-        return false;
+    hg_destination_add_headers(attempt->destination, url_of(attempt), signing.content_type,
+                               attempt->token, &dispatcher->headers);
+    if (!hg_destination_sign(attempt->destination, signing, &dispatcher->headers, &error)) {
+        end_by_own_fault(attempt, error.text);
+        hg_error_clear(&error);
+        return;
+    }
 
     struct hg_post request = {
         .url = url_of(attempt),
+        .credentials = attempt->destination->credentials,
         .body = signing.body,
         .headers = {dispatcher->headers.data, dispatcher->headers.size},
         .timeout_ms = attempt->destination->profile->settings->timeout_ms,
@@ -91,7 +170,25 @@ static bool post(struct attempt *attempt, const cJSON *attributes, struct hg_err
         .context = attempt,
     };
     hg_client_post(dispatcher->client, &request);
-    return true;
+}
+
+static void on_token(struct hg_bearer_wish *wish, const char *token,
+                     const struct hg_post_result *failure)
+{
+    struct attempt *attempt = HG_CONTAINER(wish, struct attempt, wish);
+
+    if (failure) {
+        end(attempt, failure);
+    } else if (!hg_slots_may_send(dispatcher_of(attempt)->slots,
+                                  attempt->work->lane->tenant->slot)) {
+        end_by_own_fault(attempt, "this node stopped sending while it waited for an OAuth2 token");
+    } else {
+        free(attempt->token);
+        attempt->token = hg_copy_text(token);
+        attempt->tokens_sent++;
+        hg_buffer_rewind(&attempt->envelope);
+        post(attempt, hg_clock_now());
+    }
 }
 
 void hg_attempt_start(struct hg_lane *lane, struct hg_party *socket)
@@ -112,13 +209,18 @@ void hg_attempt_start(struct hg_lane *lane, struct hg_party *socket)
     hg_pace_spend(&lane->pace, lane->own_url ? 0 : lane->endpoint->throttle_rate, now);
     hg_tenant_spend(lane->tenant, now);
 
-    cJSON *attributes = hg_message_attributes(attempt->work->message);
-    if (!find_destination(attempt, attributes, &error) || !post(attempt, attributes, &error)) {
-        struct hg_post_result fault = {
-            .outcome = HG_OUTCOME_INTERNAL, .response = {"", 0}, .note = error.text};
-
-        on_done(attempt, &fault);
+    attempt->attributes = hg_message_attributes(attempt->work->message);
+    if (!find_destination(attempt, &error)) {
+        end_by_own_fault(attempt, error.text);
+        hg_error_clear(&error);
+    } else if (attempt->destination->token_request) {
+        attempt->wish = (struct hg_bearer_wish){
+            .revision = attempt->destination->endpoint->auth->revision,
+            .request = attempt->destination->token_request,
+            .answered = on_token,
+        };
+        hg_bearer_ask(lane->tenant->dispatcher->bearers, &attempt->wish, NULL);
+    } else {
+        post(attempt, now);
     }
-    cJSON_Delete(attributes);
-    hg_error_clear(&error);
 }

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "dispatch/attempt.h"
+#include "dispatch/bearer.h"
 #include "dispatch/fetch.h"
 #include "dispatch/flow.h"
 #include "dispatch/intake.h"
@@ -155,6 +156,7 @@ struct hg_dispatcher *hg_dispatcher_open(struct hg_view *view, size_t max_socket
     struct hg_dispatcher *dispatcher = hg_allocate(sizeof *dispatcher);
     dispatcher->view = view;
     dispatcher->client = client;
+    dispatcher->bearers = hg_bearers_new(view->loop, client);
     dispatcher->pump = hg_loop_timer(view->loop, pump, dispatcher);
     dispatcher->next_turn = hg_loop_timer(view->loop, on_next_turn, dispatcher);
     dispatcher->second_scan = hg_loop_timer(view->loop, scan_again, dispatcher);
@@ -263,6 +265,7 @@ void hg_dispatcher_close(struct hg_dispatcher *dispatcher)
     hg_intake_close(dispatcher->intake);
     hg_survey_close(dispatcher->survey);
     hg_slots_close(dispatcher->slots);
+    hg_bearers_free(dispatcher->bearers);
     hg_client_close(dispatcher->client);
     event_free(dispatcher->second_scan);
     event_free(dispatcher->next_turn);

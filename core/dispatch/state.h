@@ -90,6 +90,7 @@ struct hg_tenant {
 struct hg_dispatcher {
     struct hg_view *view;
     struct hg_client *client;
+    struct hg_bearers *bearers;
     struct hg_slots *slots;
     struct hg_survey *survey;
     struct hg_intake_loop *intake;

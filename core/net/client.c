@@ -6,7 +6,8 @@
  *
  * libcurl is given one address of each family, which it races. If neither connects, the POST is
  * queued again with the rest. libcurl could walk the list itself, but 7.88 sleeps between
- * addresses, and every version gives a silent one half of the whole timeout.
+ * addresses, and every version gives a silent one half of the whole timeout. A proxy is given one
+ * address at a time.
  */
 #include "net/client.h"
 
@@ -47,6 +48,8 @@ struct hg_client {
     const struct hg_guard *guard;
     X509_STORE *roots;
     struct hg_resolver *resolver;
+    struct hg_proxy *proxy; /* or NULL */
+    bool awaits_proxy;      /* its first address */
     struct hg_multi *multi;
     struct hg_pool *pool;
     struct event *pacer;
@@ -194,13 +197,21 @@ static void stop(struct call *call, CURLcode code)
 }
 
 /* The only timeout that libcurl knows of is the one for connecting. */
+static bool is_unconnected(const struct call *call, CURLcode code)
+{
+    if (call->outcome == HG_OUTCOME_INTERNAL)
+        return false;
+    if (call->client->proxy && call->outcome == HG_OUTCOME_CONNECTION)
+        return call->transfer.sends == 0;
+    return code == CURLE_COULDNT_CONNECT || code == CURLE_OPERATION_TIMEDOUT;
+}
+
 static void on_finished(void *transfer, CURLcode code)
 {
     struct call *call = HG_CONTAINER(transfer, struct call, transfer);
-    bool unconnected = code == CURLE_COULDNT_CONNECT || code == CURLE_OPERATION_TIMEDOUT;
 
     stop(call, code);
-    if (!unconnected || call->outcome == HG_OUTCOME_INTERNAL || !has_other_addresses(call)) {
+    if (!is_unconnected(call, code) || !has_other_addresses(call)) {
         finish(call);
         return;
     }
@@ -214,9 +225,10 @@ static void on_finished(void *transfer, CURLcode code)
 static void on_answered(struct hg_transfer *transfer)
 {
     struct call *call = HG_CONTAINER(transfer, struct call, transfer);
+    int64_t left_ms = call->deadline - hg_clock_monotonic();
 
     curl_easy_getinfo(transfer->easy, CURLINFO_SIZE_UPLOAD_T, &call->sent);
-    hg_loop_after(call->timer, HG_MIN(call->deadline - hg_clock_monotonic(), BODY_WAIT_MS));
+    hg_loop_after(call->timer, call->post.wants_body ? left_ms : HG_MIN(left_ms, BODY_WAIT_MS));
 }
 
 /*
@@ -254,7 +266,9 @@ static void on_timer(evutil_socket_t socket, short events, void *context)
         break;
     case QUEUED:
         TAILQ_REMOVE(&call->client->queue, call, link);
-        refuse(call, HG_OUTCOME_INTERNAL, "the gateway was too busy to connect in time");
+        refuse(call, HG_OUTCOME_INTERNAL, "%s",
+               call->client->awaits_proxy ? "the resolver did not answer for the proxy"
+                                          : "the gateway was too busy to connect in time");
         break;
     case REFUSED:
         break;
@@ -262,21 +276,38 @@ static void on_timer(evutil_socket_t socket, short events, void *context)
     finish(call);
 }
 
-/* Takes the first untried address of each family. */
+/* Takes the first untried address of each family; to a proxy, they are all of one. */
 static struct hg_channel *add_channel(struct call *call)
 {
-    struct hg_addresses chosen = {0};
+    struct hg_path path = {call->post.url, .resolved_at = call->resolved_at,
+                           .proxy = call->client->proxy};
     struct hg_addresses rest = {0};
     bool taken[2] = {false, false};
 
     for (size_t i = 0; i < call->untried->count; i++) {
-        bool ipv4 = hg_address_is_ipv4(&call->untried->items[i]);
+        bool ipv4 = path.proxy || hg_address_is_ipv4(&call->untried->items[i]);
 
-        hg_addresses_add(taken[ipv4] ? &rest : &chosen, call->untried->items[i]);
+        hg_addresses_add(taken[ipv4] ? &rest : &path.addresses, call->untried->items[i]);
         taken[ipv4] = true;
     }
     *call->untried = rest;
-    return hg_pool_add(call->client->pool, call->post.url, &chosen, call->resolved_at);
+    return hg_pool_add(call->client->pool, call->transfer.peer, &path);
+}
+
+/* Whether the queue can go on. If the proxy has no address, the queue is emptied. */
+static bool locate_proxy(struct hg_client *client)
+{
+    client->awaits_proxy = !hg_proxy_locate(client->proxy, client->resolver, client->pacer);
+    if (client->awaits_proxy)
+        return false;
+
+    const char *failure = hg_proxy_failure(client->proxy);
+    for (struct call *call; failure && (call = TAILQ_FIRST(&client->queue));) {
+        TAILQ_REMOVE(&client->queue, call, link);
+        refuse(call, HG_OUTCOME_INTERNAL, "cannot find the proxy %s: %s",
+               hg_proxy_name(client->proxy), failure);
+    }
+    return true;
 }
 
 static void on_pace(evutil_socket_t socket, short events, void *context)
@@ -286,8 +317,10 @@ static void on_pace(evutil_socket_t socket, short events, void *context)
 
     (void)socket;
     (void)events;
+    if (client->proxy && (TAILQ_EMPTY(&client->queue) || !locate_proxy(client)))
+        return;
     for (int begun = 0; begun < HANDSHAKES_A_TURN && (call = TAILQ_FIRST(&client->queue));) {
-        struct hg_channel *channel = hg_pool_find(client->pool, call->post.url);
+        struct hg_channel *channel = hg_pool_find(client->pool, call->transfer.peer);
 
         if (!channel)
             channel = add_channel(call);
@@ -320,13 +353,14 @@ static struct call *take_call(struct hg_client *client)
 void hg_client_post(struct hg_client *client, const struct hg_post *post)
 {
     struct call *call = take_call(client);
-    struct hg_channel *channel = hg_pool_find(client->pool, post->url);
 
     call->post = *post;
     call->untried = NULL;
     call->deadline = hg_clock_monotonic() + post->timeout_ms;
     hg_loop_after(call->timer, post->timeout_ms);
     hg_transfer_prepare(&call->transfer, post);
+
+    struct hg_channel *channel = hg_pool_find(client->pool, call->transfer.peer);
     if (channel && hg_channel_is_connected(channel))
         run(call, channel);
     else
@@ -335,7 +369,7 @@ void hg_client_post(struct hg_client *client, const struct hg_post *post)
 
 bool hg_client_is_connecting(const struct hg_client *client)
 {
-    return !TAILQ_EMPTY(&client->queue);
+    return !TAILQ_EMPTY(&client->queue) && !client->awaits_proxy;
 }
 
 struct hg_client *hg_client_open(struct event_base *loop, const struct hg_egress_settings *egress,
@@ -355,7 +389,7 @@ struct hg_client *hg_client_open(struct event_base *loop, const struct hg_egress
         client->roots = hg_tls_roots(egress->ca_file, error);
     if (client->roots)
         client->resolver = hg_resolver_open(loop, egress, error);
-    if (!client->resolver) {
+    if (!client->resolver || !hg_proxy_parse(egress->proxy, &client->proxy, error)) {
         hg_client_close(client);
         return NULL;
     }
@@ -378,6 +412,7 @@ void hg_client_close(struct hg_client *client)
         free_call(call);
     }
     hg_pool_free(client->pool);
+    hg_proxy_free(client->proxy);
     hg_resolver_close(client->resolver);
     hg_multi_close(client->multi);
     X509_STORE_free(client->roots);

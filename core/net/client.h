@@ -7,6 +7,7 @@
 
 #include "base/loop.h"
 #include "net/guard.h"
+#include "net/identity.h"
 
 #include <hookgate/retry.h>
 #include <openssl/types.h>
@@ -24,12 +25,19 @@ struct hg_post_result {
     const char *note;         /* the cause in plain words, with no credentials; may be empty */
 };
 
+struct hg_credentials {
+    const char *name; /* a connection or TLS session serves only POSTs with the same one */
+    struct hg_identity identity;
+};
+
 struct hg_post {
-    const struct hg_url *url; /* kept by the caller until `done`, as `body` is */
+    const struct hg_url *url; /* kept by the caller until `done`, as the next two are */
+    const struct hg_credentials *credentials; /* or NULL */
     struct hg_bytes body;
     struct hg_bytes
         headers;        /* "Name: value" lines, each ending in a NUL, Content-Type too; copied */
     int64_t timeout_ms; /* for everything, from now */
+    bool wants_body;    /* the reply's body is awaited and kept, up to 128 KiB */
 
     /* Called exactly once, and never before hg_client_post() returns. It may post again. */
     void (*done)(void *context, const struct hg_post_result *result);

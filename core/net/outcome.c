@@ -66,12 +66,19 @@ static enum hg_outcome judge_reply(const struct hg_response *response, struct hg
     return response->status / 100 == 2 ? HG_OUTCOME_SUCCESS : HG_OUTCOME_STATUS;
 }
 
+static bool is_out_of_sockets(const struct hg_transfer *transfer)
+{
+    int own = transfer->socket_error;
+
+    return own == EMFILE || own == ENFILE || own == ENOBUFS || own == ENOMEM;
+}
+
 static enum hg_outcome judge_connect(const struct hg_transfer *transfer, struct hg_buffer *note)
 {
     int own = transfer->socket_error;
     long cause = 0;
 
-    if (own == EMFILE || own == ENFILE || own == ENOBUFS || own == ENOMEM) {
+    if (is_out_of_sockets(transfer)) {
         hg_buffer_format(note, "the gateway could not open a socket: %s", strerror(own));
         return HG_OUTCOME_INTERNAL;
     }
@@ -108,6 +115,12 @@ static enum hg_outcome judge_certificate(const struct hg_transfer *transfer, str
 static enum hg_outcome judge_failure(const struct hg_transfer *transfer, CURLcode code,
                                      int64_t timeout_ms, struct hg_buffer *note)
 {
+    struct hg_tunnel *tunnel = hg_channel_tunnel(transfer->channel);
+    enum hg_outcome outcome;
+
+    if (tunnel && !is_out_of_sockets(transfer) &&
+        hg_tunnel_judge(tunnel, transfer->easy, code, transfer->sends > 0, &outcome, note))
+        return outcome;
     if (code == CURLE_OPERATION_TIMEDOUT) {
         hg_buffer_format(note, "timed out after %g s%s", (double)timeout_ms / HG_SECOND,
                          transfer->sends > 0 ? "" : " while connecting");
@@ -117,6 +130,10 @@ static enum hg_outcome judge_failure(const struct hg_transfer *transfer, CURLcod
         return judge_connect(transfer, note);
     if (code == CURLE_PEER_FAILED_VERIFICATION)
         return judge_certificate(transfer, note);
+
+    /* In TLS 1.3 a server refuses a client's certificate after the client has begun to send. */
+    if (strstr(transfer->detail, " alert "))
+        code = CURLE_SSL_CONNECT_ERROR;
 
     for (size_t i = 0; i < HG_COUNT(transfer_faults); i++)
         if (transfer_faults[i].code == code) {

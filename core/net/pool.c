@@ -3,9 +3,9 @@
  * connection is reused whatever is pinned now, a busy HTTP/2 connection never ages, an idle one
  * cannot be closed on demand, and each transfer walks every name. So each connection gets caches
  * of its own, in a share handle: a channel. Freeing the handle closes the connection and forgets
- * its addresses, and a request costs the same however many origins there are.
+ * its addresses, and a request costs the same however many peers there are.
  *
- * An origin lists its channels that have room, last used first, so that those it no longer needs
+ * A peer lists its channels that have room, last used first, so that those it no longer needs
  * fall idle. Idle channels also stand in one queue, whose oldest gives way to the socket budget.
  */
 #include "net/pool.h"
@@ -26,7 +26,7 @@ enum {
     SWEEP_MS = 1000,
 };
 
-struct origin {
+struct peer {
     UT_hash_handle hh;
     LIST_HEAD(, hg_channel) open;
     size_t channel_count;
@@ -35,12 +35,13 @@ struct origin {
 
 struct hg_channel {
     struct hg_pool *pool;
-    struct origin *origin;
+    struct peer *peer;
     LIST_ENTRY(hg_channel) in_open;
     TAILQ_ENTRY(hg_channel) in_idle;
     bool open, idle, multiplexed;
     CURLSH *share;
     struct curl_slist *pin; /* until the first transfer has put it in the share */
+    struct hg_tunnel *tunnel;
     size_t transfers, sockets;
     int64_t expires, idle_since;
 };
@@ -48,7 +49,7 @@ struct hg_channel {
 struct hg_pool {
     struct hg_multi *multi;
     struct event *sweeper;
-    struct origin *origins;
+    struct peer *peers;
     TAILQ_HEAD(, hg_channel) idle;
     size_t channel_count, sockets, max_sockets;
     size_t stream_limit;
@@ -67,16 +68,17 @@ static void unlist(struct hg_channel *channel)
 static void destroy(struct hg_channel *channel)
 {
     struct hg_pool *pool = channel->pool;
-    struct origin *origin = channel->origin;
+    struct peer *peer = channel->peer;
 
     unlist(channel);
     curl_share_cleanup(channel->share);
     curl_slist_free_all(channel->pin);
+    hg_tunnel_free(channel->tunnel);
     free(channel);
     pool->channel_count--;
-    if (--origin->channel_count == 0) {
-        HASH_DEL(pool->origins, origin);
-        free(origin);
+    if (--peer->channel_count == 0) {
+        HASH_DEL(pool->peers, peer);
+        free(peer);
     }
 }
 
@@ -94,7 +96,7 @@ static void place(struct hg_channel *channel)
     }
     channel->open = channel->transfers < (channel->multiplexed ? pool->stream_limit : 1);
     if (channel->open)
-        LIST_INSERT_HEAD(&channel->origin->open, channel, in_open);
+        LIST_INSERT_HEAD(&channel->peer->open, channel, in_open);
 
     channel->idle = channel->transfers == 0;
     if (channel->idle) {
@@ -151,20 +153,20 @@ void hg_pool_free(struct hg_pool *pool)
     free(pool);
 }
 
-static struct origin *find_origin(struct hg_pool *pool, const struct hg_url *url)
+static struct peer *find_peer(struct hg_pool *pool, const char *name)
 {
-    struct origin *origin;
+    struct peer *peer;
 
-    HASH_FIND_STR(pool->origins, url->origin, origin);
-    return origin;
+    HASH_FIND_STR(pool->peers, name, peer);
+    return peer;
 }
 
-struct hg_channel *hg_pool_find(struct hg_pool *pool, const struct hg_url *url)
+struct hg_channel *hg_pool_find(struct hg_pool *pool, const char *name)
 {
-    struct origin *origin = find_origin(pool, url);
+    struct peer *peer = find_peer(pool, name);
     int64_t now = hg_clock_monotonic();
 
-    for (struct hg_channel *at = origin ? LIST_FIRST(&origin->open) : NULL, *next; at; at = next) {
+    for (struct hg_channel *at = peer ? LIST_FIRST(&peer->open) : NULL, *next; at; at = next) {
         if (now < at->expires)
             return at;
         next = LIST_NEXT(at, in_open);
@@ -186,36 +188,43 @@ static struct curl_slist *make_pin(const struct hg_url *url, const struct hg_add
     return pin;
 }
 
-struct hg_channel *hg_pool_add(struct hg_pool *pool, const struct hg_url *url,
-                               const struct hg_addresses *addresses, int64_t resolved_at)
+struct hg_channel *hg_pool_add(struct hg_pool *pool, const char *name, const struct hg_path *path)
 {
     /* A channel that holds no socket still holds memory. */
     if (pool->channel_count >= pool->max_sockets && !TAILQ_EMPTY(&pool->idle))
         destroy(TAILQ_FIRST(&pool->idle));
 
-    struct origin *origin = find_origin(pool, url);
-    if (!origin) {
-        size_t size = strlen(url->origin);
+    struct peer *peer = find_peer(pool, name);
+    if (!peer) {
+        size_t size = strlen(name);
 
-        origin = hg_allocate(sizeof *origin + size + 1);
-        memcpy(origin->name, url->origin, size + 1);
-        HASH_ADD_KEYPTR(hh, pool->origins, origin->name, size, origin);
+        peer = hg_allocate(sizeof *peer + size + 1);
+        memcpy(peer->name, name, size + 1);
+        HASH_ADD_KEYPTR(hh, pool->peers, peer->name, size, peer);
     }
-    origin->channel_count++;
+    peer->channel_count++;
     pool->channel_count++;
 
     /* Ages differ by up to a fifth, so that connections made together are not remade together. */
     double life_ms = (double)pool->age_ms * (1 - hg_random_fraction() / 5);
     struct hg_channel *channel = hg_allocate(sizeof *channel);
     channel->pool = pool;
-    channel->origin = origin;
-    channel->expires = resolved_at + (int64_t)life_ms;
-    channel->pin = url->address ? NULL : make_pin(url, addresses);
+    channel->peer = peer;
+    channel->expires = path->resolved_at + (int64_t)life_ms;
+    if (path->proxy)
+        channel->tunnel = hg_tunnel_new(path->proxy, &path->addresses.items[0]);
+    else if (!path->url->address)
+        channel->pin = make_pin(path->url, &path->addresses);
     channel->share = hg_must(curl_share_init());
     curl_share_setopt(channel->share, CURLSHOPT_SHARE, CURL_LOCK_DATA_CONNECT);
     curl_share_setopt(channel->share, CURLSHOPT_SHARE, CURL_LOCK_DATA_DNS);
     curl_share_setopt(channel->share, CURLSHOPT_SHARE, CURL_LOCK_DATA_SSL_SESSION);
     return channel;
+}
+
+struct hg_tunnel *hg_channel_tunnel(const struct hg_channel *channel)
+{
+    return channel->tunnel;
 }
 
 bool hg_channel_is_connected(const struct hg_channel *channel)
@@ -227,6 +236,8 @@ static int close_socket(void *context, curl_socket_t socket)
 {
     struct hg_channel *channel = context;
 
+    if (channel->tunnel)
+        hg_tunnel_watch(channel->tunnel, -1);
     channel->sockets--;
     channel->pool->sockets--;
     return hg_multi_close_socket(channel->pool->multi, socket);
@@ -243,6 +254,8 @@ int hg_channel_open_socket(struct hg_channel *channel, const struct curl_sockadd
         if (pool->sockets < pool->max_sockets)
             made = socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
         if (made >= 0) {
+            if (channel->tunnel)
+                hg_tunnel_watch(channel->tunnel, made);
             channel->sockets++;
             pool->sockets++;
             return made;
@@ -259,6 +272,8 @@ void hg_channel_use(struct hg_channel *channel, CURL *easy)
     curl_easy_setopt(easy, CURLOPT_RESOLVE, channel->pin);
     curl_easy_setopt(easy, CURLOPT_CLOSESOCKETFUNCTION, close_socket);
     curl_easy_setopt(easy, CURLOPT_CLOSESOCKETDATA, channel);
+    if (channel->tunnel)
+        hg_tunnel_use(channel->tunnel, easy);
 
     /* If an HTTP/2 connection is lost, its streams wait for one new one. */
     curl_easy_setopt(easy, CURLOPT_PIPEWAIT, (long)channel->multiplexed);

@@ -4,11 +4,15 @@
 
 #include "net/hosts.h"
 #include "net/multi.h"
+#include "net/proxy.h"
 #include "net/url.h"
 
 struct hg_pool;
 
-/* One connection to an origin, with the addresses and the TLS session to make it again. */
+/*
+ * One connection to a peer, with the addresses and the TLS session to make it again. A peer is an
+ * origin, as reached with some credentials or with none.
+ */
 struct hg_channel;
 
 enum hg_channel_fate {
@@ -17,18 +21,27 @@ enum hg_channel_fate {
     HG_CHANNEL_MULTIPLEXED, /* it speaks HTTP/2 */
 };
 
+struct hg_path {
+    const struct hg_url *url;
+    struct hg_addresses addresses;
+    int64_t resolved_at;    /* monotonic; a channel's age counts from then */
+    struct hg_proxy *proxy; /* or NULL; with one, there is one address */
+};
+
 struct hg_pool *hg_pool_new(struct event_base *loop, struct hg_multi *multi, size_t max_sockets,
                             int64_t age_ms);
 
 /* No channel may be in use. */
 void hg_pool_free(struct hg_pool *pool);
 
-/* A channel with room for one more request, or NULL. */
-struct hg_channel *hg_pool_find(struct hg_pool *pool, const struct hg_url *url);
+/* A channel to the peer of this name with room for one more request, or NULL. */
+struct hg_channel *hg_pool_find(struct hg_pool *pool, const char *name);
 
-/* A new channel, to be used at once. Its age counts from `resolved_at`, on the monotonic clock. */
-struct hg_channel *hg_pool_add(struct hg_pool *pool, const struct hg_url *url,
-                               const struct hg_addresses *addresses, int64_t resolved_at);
+/* A new channel, to be used at once. */
+struct hg_channel *hg_pool_add(struct hg_pool *pool, const char *name, const struct hg_path *path);
+
+/* Or NULL if it is direct. */
+struct hg_tunnel *hg_channel_tunnel(const struct hg_channel *channel);
 
 bool hg_channel_is_connected(const struct hg_channel *channel);
 

@@ -86,7 +86,9 @@ bool hg_response_add_line(struct hg_response *response, const char *line, size_t
 
 bool hg_response_add_body(struct hg_response *response, const char *data, size_t size)
 {
-    hg_buffer_add(&response->body, data, HG_MIN(size, HG_RESPONSE_LIMIT - response->body.size));
+    size_t limit = response->whole ? DRAIN_LIMIT : HG_RESPONSE_LIMIT;
+
+    hg_buffer_add(&response->body, data, HG_MIN(size, limit - response->body.size));
     response->body_size += size;
     return response->body_size <= DRAIN_LIMIT;
 }

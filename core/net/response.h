@@ -9,6 +9,7 @@ enum { HG_RESPONSE_HEAD_LIMIT = 128 * 1024 };
 
 /* Zeroed, it is ready for use. */
 struct hg_response {
+    bool whole;    /* the caller's to set: all of the body that is read is kept */
     bool answered; /* a final status line and all its headers have come */
     int status;
     int64_t retry_after_ms;

@@ -1,6 +1,7 @@
 /*
  * The pinned addresses have already passed the guard. Two callbacks make that certain whatever
  * libcurl does with them: it may not resolve a name, and each socket's address is judged again.
+ * Through a proxy it is given no name to resolve, and may connect to nothing else.
  */
 #include "net/transfer.h"
 
@@ -16,16 +17,19 @@ static int on_resolve(void *resolver, void *reserved, void *context)
 
     (void)resolver;
     (void)reserved;
-    return transfer->url->address ? 0 : 1;
+    return transfer->url->address || hg_channel_tunnel(transfer->channel) ? 0 : 1;
 }
 
 static curl_socket_t on_socket(void *context, curlsocktype purpose, struct curl_sockaddr *to)
 {
     struct hg_transfer *transfer = context;
     struct hg_address address = hg_ip_address(&to->addr);
+    const struct hg_tunnel *tunnel = hg_channel_tunnel(transfer->channel);
 
     (void)purpose;
-    if (!hg_guard_check_address(transfer->guard, transfer->url, &address, &transfer->refusal))
+    if (tunnel
+            ? !hg_tunnel_begins_at(tunnel, &address)
+            : !hg_guard_check_address(transfer->guard, transfer->url, &address, &transfer->refusal))
         return CURL_SOCKET_BAD;
 
     int socket = hg_channel_open_socket(transfer->channel, to);
@@ -34,11 +38,13 @@ static curl_socket_t on_socket(void *context, curlsocktype purpose, struct curl_
     return socket;
 }
 
-static CURLcode on_tls_context(CURL *easy, void *context, void *roots)
+static CURLcode on_tls_context(CURL *easy, void *tls, void *context)
 {
+    const struct hg_transfer *transfer = context;
+
     (void)easy;
-    SSL_CTX_set1_cert_store(context, *(X509_STORE **)roots);
-    return CURLE_OK;
+    return hg_identity_apply(transfer->identity, transfer->roots, tls) ? CURLE_OK
+                                                                       : CURLE_SSL_CERTPROBLEM;
 }
 
 static int on_send(void *context, char *remote, char *local, int remote_port, int local_port)
@@ -81,6 +87,7 @@ void hg_transfer_open(struct hg_transfer *transfer, const struct hg_guard *guard
 
     transfer->easy = easy;
     transfer->guard = guard;
+    transfer->roots = roots;
     curl_easy_setopt(easy, CURLOPT_PRIVATE, transfer);
     curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, transfer->detail);
     curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
@@ -101,7 +108,7 @@ void hg_transfer_open(struct hg_transfer *transfer, const struct hg_guard *guard
     curl_easy_setopt(easy, CURLOPT_CA_CACHE_TIMEOUT, 0L);
 #endif
     curl_easy_setopt(easy, CURLOPT_SSL_CTX_FUNCTION, on_tls_context);
-    curl_easy_setopt(easy, CURLOPT_SSL_CTX_DATA, roots);
+    curl_easy_setopt(easy, CURLOPT_SSL_CTX_DATA, transfer);
 
     curl_easy_setopt(easy, CURLOPT_RESOLVER_START_FUNCTION, on_resolve);
     curl_easy_setopt(easy, CURLOPT_RESOLVER_START_DATA, transfer);
@@ -140,11 +147,26 @@ static struct curl_slist *list_headers(struct hg_arena *arena, struct hg_bytes h
     return first;
 }
 
+/* Some servers and proxies remember, for a connection, who its first request said it was. */
+static const char *name_peer(struct hg_arena *arena, const struct hg_post *post)
+{
+    const struct hg_url *url = post->url;
+
+    if (!post->credentials && !url->user)
+        return url->origin;
+    return hg_arena_format(arena, "%s\n%s\n%s:%s", url->origin,
+                           post->credentials ? post->credentials->name : "",
+                           url->user ? url->user : "", url->user ? url->password : "");
+}
+
 void hg_transfer_prepare(struct hg_transfer *transfer, const struct hg_post *post)
 {
     CURL *easy = transfer->easy;
 
     transfer->url = post->url;
+    transfer->identity = post->credentials ? &post->credentials->identity : NULL;
+    transfer->peer = name_peer(&transfer->arena, post);
+    transfer->response.whole = post->wants_body;
     curl_easy_setopt(easy, CURLOPT_URL, post->url->target);
     curl_easy_setopt(easy, CURLOPT_USERNAME, post->url->user);
     curl_easy_setopt(easy, CURLOPT_PASSWORD, post->url->password);

@@ -12,9 +12,12 @@
 struct hg_transfer {
     CURL *easy;
     const struct hg_guard *guard;
+    X509_STORE **roots;                             /* the client's, which a reload replaces */
     void (*answered)(struct hg_transfer *transfer); /* the reply's headers have ended */
 
     const struct hg_url *url;
+    const struct hg_identity *identity; /* or NULL */
+    const char *peer; /* its origin and credentials: the name of the channels that it may use */
     struct hg_channel *channel; /* set by the caller before the transfer runs */
     struct hg_arena arena;      /* the request's headers */
     struct hg_response response;

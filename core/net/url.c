@@ -192,8 +192,11 @@ static bool read_credentials(struct url *url, const struct parts *parts, struct 
     const char *colon = memchr(parts->authority, ':', (size_t)(sign - parts->authority));
     const char *user_end = colon ? colon : sign;
 
-    url->parsed.shown = hg_arena_format(&url->arena, "%.*s%s%s", (int)(user_end - parts->text),
-                                        parts->text, colon ? ":***" : "", sign);
+    /* With no password, the user name is the secret: an API key, as a rule. */
+    bool has_password = sign - user_end > 1;
+    url->parsed.shown = hg_arena_format(
+        &url->arena, "%.*s%s%s", (int)((has_password ? user_end : parts->authority) - parts->text),
+        parts->text, has_password ? ":***" : "***:***", sign);
     url->parsed.user = decode(url, parts->authority, user_end);
     url->parsed.password = decode(url, colon ? colon + 1 : sign, sign);
     if (!url->parsed.user || !url->parsed.password)

@@ -11,7 +11,7 @@ struct hg_url {
     bool secure;
     const char *origin; /* scheme://host:port, with the host in lower-case ASCII */
     const char *bare;   /* as written, less any credentials */
-    const char *shown;  /* as written, with any password replaced by *** */
+    const char *shown;  /* as written, with *** for a password, or for a user name that has none */
 
     const char *host; /* as in the origin, less an IPv6 address's brackets */
     int port;

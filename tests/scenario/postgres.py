@@ -37,7 +37,7 @@ def find_program(program):
     return found
 
 
-def _free_port():
+def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
 
@@ -66,7 +66,7 @@ class _Server:
         self.folder = Path(tempfile.mkdtemp(prefix="hookgate-postgres-", dir=under))
         if account := _account():
             os.chown(self.folder, account["user"], account["group"])
-        self.port = _free_port()
+        self.port = free_port()
         self._child = None
 
     def url(self, database, role=ROLE):

@@ -79,7 +79,8 @@ static void credentials_are_decoded_and_kept_out_of_the_other_forms(void **state
 {
     static const char *const cases[][4] = {
         {"https://u:p%40s:s@A.test/h", "u", "p@s:s", "https://u:***@A.test/h"},
-        {"https://u@A.test/h", "u", "", "https://u@A.test/h"},
+        {"https://u@A.test/h", "u", "", "https://***:***@A.test/h"},
+        {"https://u:@A.test/h", "u", "", "https://***:***@A.test/h"},
         {"https://:p@A.test/h", "", "p", "https://:***@A.test/h"},
     };
 
