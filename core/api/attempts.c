@@ -1,5 +1,6 @@
 #include "api/history.h"
 #include "base/id.h"
+#include "dispatch/message.h"
 
 #include <string.h>
 
@@ -12,6 +13,11 @@ static cJSON *show_response(const struct hg_attempt *attempt, bool with_content)
         return hg_json_mended((struct hg_bytes){attempt->note, strlen(attempt->note)});
     return attempt->response.data ? hg_json_mended(attempt->response)
                                   : cJSON_CreateString("EXPUNGED");
+}
+
+static bool wants_message(struct hg_api_call *call)
+{
+    return hg_query_flag(&call->query, "with_msg", false);
 }
 
 static cJSON *show(struct hg_api_call *call, const struct hg_row *row)
@@ -33,6 +39,8 @@ static cJSON *show(struct hg_api_call *call, const struct hg_row *row)
     hg_json_set_integer(shown, "responseStatusCode", attempt->status);
     hg_json_set_integer(shown, "responseDurationMs", attempt->duration_ms);
     hg_json_set(shown, "response", show_response(attempt, hg_history_wants_content(call)));
+    if (wants_message(call))
+        hg_json_set(shown, "msg", hg_message_show(row->message, hg_history_wants_content(call)));
     return shown;
 }
 
@@ -51,6 +59,7 @@ void hg_attempts_list(struct hg_api_call *call)
     int64_t class = hg_query_integer(&call->query, "status_code_class", 0, 500, -1);
     struct hg_query query = {
         .subject = HG_SUBJECT_ATTEMPTS,
+        .with_payloads = wants_message(call) && hg_history_wants_content(call),
         .with_responses = hg_history_wants_content(call),
         .endpoint = hg_history_wanted_endpoint(call),
         .outcomes = outcomes_of(status),
@@ -79,8 +88,11 @@ static const struct hg_row *take_one(struct hg_api_call *call)
 static void read_one(struct hg_api_call *call, hg_handler *then)
 {
     struct hg_id *id = hg_arena_allocate(&call->arena, sizeof *id);
-    struct hg_query query = {
-        .subject = HG_SUBJECT_ATTEMPTS, .limit = 1, .with_responses = true, .attempt_id = id};
+    struct hg_query query = {.subject = HG_SUBJECT_ATTEMPTS,
+                             .limit = 1,
+                             .with_payloads = wants_message(call),
+                             .with_responses = true,
+                             .attempt_id = id};
 
     /* No attempt has the id of all zeroes. */
     if (!hg_id_parse(HG_ATTEMPT_PREFIX, call->names.id, id))

@@ -44,6 +44,7 @@ static const struct hg_api_route routes[] = {
     {"GET", MESSAGE "/endpoint", hg_deliveries_of_message, HG_MAY_VIEW},
     {"POST", MESSAGE "/endpoint/{endpoint}/resend", hg_deliveries_resend, HG_MAY_ATTEMPT},
 
+    {"GET", APP "/attempt", hg_attempts_list, HG_MAY_VIEW},
     {"GET", APP "/attempt/endpoint/{endpoint}", hg_attempts_list, HG_MAY_VIEW},
     {"GET", APP "/attempt/msg/{msg}", hg_attempts_list, HG_MAY_VIEW},
     {"GET", MESSAGE "/attempt", hg_attempts_list, HG_MAY_VIEW},
@@ -55,18 +56,19 @@ static const struct hg_api_route routes[] = {
     {"POST", "/auth/logout", hg_tokens_log_out, HG_MAY_ANYTHING},
     {"GET", "/auth/me", hg_tokens_get_own, HG_MAY_ANYTHING},
 
-    {"GET", ENDPOINT "/stats", hg_stats_get, 0},
+    {"GET", ENDPOINT "/stats", hg_stats_get, HG_MAY_VIEW},
     {"DELETE", MESSAGE "/content", hg_deliveries_expunge, 0},
     {"DELETE", MESSAGE "/attempt/{id}/content", hg_attempts_expunge, 0},
 
-    {"POST", ENDPOINT "/recover", hg_background_recover, HG_ROUTE_BODY},
-    {"POST", ENDPOINT "/replay-missing", hg_background_replay_missing, HG_ROUTE_BODY},
-    {"POST", ENDPOINT "/bulk-replay", hg_background_bulk_replay, HG_ROUTE_BODY},
+    {"POST", ENDPOINT "/recover", hg_background_recover, HG_ROUTE_BODY | HG_MAY_ATTEMPT},
+    {"POST", ENDPOINT "/replay-missing", hg_background_replay_missing,
+     HG_ROUTE_BODY | HG_MAY_ATTEMPT},
+    {"POST", ENDPOINT "/bulk-replay", hg_background_bulk_replay, HG_ROUTE_BODY | HG_MAY_ATTEMPT},
     {"POST", APP "/msg/expunge-all-contents", hg_background_expunge, 0},
     {"GET", "/background-task", hg_background_list, 0},
     {"GET", "/background-task/{id}", hg_background_get, 0},
-    {"GET", APP "/background-task", hg_background_list, 0},
-    {"GET", APP "/background-task/{id}", hg_background_get, 0},
+    {"GET", APP "/background-task", hg_background_list, HG_MAY_VIEW},
+    {"GET", APP "/background-task/{id}", hg_background_get, HG_MAY_VIEW},
 
     {"GET", "/rejected", hg_rejected_list, 0},
     {"GET", "/rejected/{id}", hg_rejected_get, 0},

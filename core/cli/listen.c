@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "cli/arguments.h"
 #include "cli/command.h"
+#include "cli/print.h"
 #include "host/profile.h"
 #include "net/server.h"
 
@@ -77,35 +78,15 @@ static bool verify(const struct receiver *receiver, const struct hg_exchange *ex
     return verified;
 }
 
-static void print_bytes(struct hg_bytes bytes)
-{
-    struct hg_buffer line = {0};
-
-    hg_text_escape(&line, bytes);
-    puts(line.data ? line.data : "");
-    hg_buffer_clear(&line);
-}
-
-HG_PRINTF(1, 2) static void print_line(const char *format, ...)
-{
-    va_list arguments;
-
-    va_start(arguments, format);
-    char *line = hg_format_list(format, arguments);
-    va_end(arguments);
-    print_bytes((struct hg_bytes){line, strlen(line)});
-    free(line);
-}
-
 static void print_contents(const struct hg_exchange *exchange)
 {
     for (struct hg_header header = {0}; hg_exchange_next_header(exchange, &header);) {
         bool secret = strcasecmp(header.name, "authorization") == 0;
 
-        print_line("  %s: %s", header.name, secret ? "***" : header.value);
+        hg_print_line("  %s: %s", header.name, secret ? "***" : header.value);
     }
     printf("  ");
-    print_bytes(exchange->body);
+    hg_print_bytes(exchange->body);
     printf("\n");
 }
 
@@ -139,8 +120,8 @@ static void handle(void *context, struct hg_exchange *exchange)
         reason = ", failed on purpose";
         reply.status = (int)receiver->failure_status;
     }
-    print_line("%s %s %s -> %d, %s%s", hg_clock_format(hg_clock_now()).text, exchange->method,
-               target, reply.status, verdict, reason);
+    hg_print_line("%s %s %s -> %d, %s%s", hg_clock_format(hg_clock_now()).text, exchange->method,
+                  target, reply.status, verdict, reason);
     print_contents(exchange);
     hg_exchange_reply(exchange, &reply);
     hg_error_clear(&error);

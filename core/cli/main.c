@@ -18,6 +18,9 @@ static const struct command {
     {"serve", hg_command_serve, "run the gateway"},
     {"check", hg_command_check, "validate the configuration, and print each profile"},
     {"listen", hg_command_listen, "receive webhooks locally, verify them, and print them"},
+    {"send", hg_command_send, "publish an event"},
+    {"tail", hg_command_tail, "print an application's attempts as they end"},
+    {"replay", hg_command_replay, "resend what has failed, or was missed"},
     {"help", print_help, "print this help"},
     {"version", print_version, "print the version, and that of the plugin ABI"},
 };
