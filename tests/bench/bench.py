@@ -66,7 +66,7 @@ class Bench:
         # Not under /tmp, which may be in memory, where a sync costs nothing.
         self.work = options.build / "bench-work"
         self.work.mkdir(exist_ok=True)
-        folder = self._folder(stack)
+        folder = self.folder(stack)
         self.authority = Authority(folder)
         self.sink = stack.enter_context(sink.start(folder / "sink", self.authority.loopback))
 
@@ -77,13 +77,13 @@ class Bench:
         results = []
         for runs_in_it in sittings:
             with contextlib.ExitStack() as stack:
-                sender = stack.enter_context(row.sender(self, self._folder(stack)))
+                sender = stack.enter_context(row.sender(self, self.folder(stack)))
                 producer = row.producer(self, sender, row.workload)
                 producer.publish(max(before, events // 10, 2))
                 results += [producer.publish(events) for _ in range(runs_in_it)]
         return results
 
-    def _folder(self, stack):
+    def folder(self, stack):
         return Path(stack.enter_context(tempfile.TemporaryDirectory(dir=self.work)))
 
 

@@ -99,7 +99,7 @@ def bullmq(bench, folder):
 
 
 @contextlib.contextmanager
-def _database(**options):
+def database(**options):
     """
     Gives a server with stock settings, and a database on it. Not in the bench's folder, which the
     server's user may be unable to reach, nor in /tmp, which may be in memory.
@@ -110,7 +110,7 @@ def _database(**options):
 
 @contextlib.contextmanager
 def postgres(bench, folder):
-    with _database() as (server, name), hookgate(lambda _: server.queue(name))(bench, folder) as it:
+    with database() as (server, name), hookgate(lambda _: server.queue(name))(bench, folder) as it:
         yield Sender(it.api, [*it.pids, server.pid], database=server.url(name))
 
 
@@ -118,7 +118,7 @@ def _node_on_postgres(kind, **options):
     @contextlib.contextmanager
     def start(bench, folder):
         with (
-            _database(**options) as (server, name),
+            database(**options) as (server, name),
             _node(bench, folder, kind, server.url(name), server.pid) as sender,
         ):
             yield sender

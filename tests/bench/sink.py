@@ -5,6 +5,7 @@ come to /sample. It answers with the id, which makes its reply an acknowledgemen
 
 import contextlib
 import json
+import os
 import time
 
 import servers
@@ -64,6 +65,10 @@ class Sink:
             parts.append(wait.until(self._arrivals.read, f"the last {count - seen} deliveries"))
             seen += parts[-1].count("\n")
         return [(name, float(at)) for name, at in map(str.split, "".join(parts).splitlines())]
+
+    def skip(self):
+        """Passes over the arrivals so far."""
+        self._arrivals.seek(0, os.SEEK_END)
 
     def samples(self):
         requests = []
