@@ -139,9 +139,8 @@ static bool add_resend(struct hg_api_call *call, struct hg_write *write, const c
     if (own_url && !hg_endpoint_is_default(endpoint))
         return hg_refuse(refusal, 400, "generic_error",
                          "the message has a webhookUrl, and is resent only through \"default\"");
-    if (!own_url && (endpoint->disabled || !endpoint->url))
-        return hg_refuse(refusal, 400, "generic_error", "the endpoint %s",
-                         endpoint->url ? "is disabled: enable it first" : "has no URL");
+    if (!own_url && !hg_endpoint_is_reachable(endpoint, refusal))
+        return false;
     if (call->task.rows.count == 0)
         return hg_route_add(call->view, call->message, &route, write, refusal);
     hg_route_again(call->task.rows.items[0].delivery, route.due_ms, write);

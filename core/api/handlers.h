@@ -11,7 +11,12 @@ hg_handler hg_applications_list, hg_applications_create, hg_applications_get, hg
 hg_handler hg_endpoints_list, hg_endpoints_get, hg_endpoints_put, hg_endpoints_patch,
     hg_endpoints_delete;
 
-hg_handler hg_secrets_get;
+hg_handler hg_secrets_get, hg_secrets_post_rotation;
+
+hg_handler hg_event_types_get_all, hg_event_types_create, hg_event_types_get, hg_event_types_put,
+    hg_event_types_patch, hg_event_types_delete;
+
+hg_handler hg_examples_send;
 
 hg_handler hg_headers_get, hg_headers_put, hg_headers_patch;
 

@@ -1,32 +1,35 @@
+#include "api/messages.h"
+
 #include "api/applications.h"
 #include "api/history.h"
 #include "base/clock.h"
 #include "base/id.h"
 #include "dispatch/message.h"
-#include "dispatch/publish.h"
 
 /* An idempotency record remembers only the id. The rest of the reply follows from the same body. */
-static void publish(struct hg_api_call *call)
+void hg_messages_publish(struct hg_api_call *call, struct hg_publication publication)
 {
     bool with_content = hg_history_wants_content(call);
-    struct hg_publication publication = {
-        .application = call->application,
-        .body = call->body,
-        .id = hg_id_make(hg_clock_now()),
-        .subjects = &call->subjects,
-    };
 
+    publication.application = call->application;
+    publication.subjects = &call->subjects;
+    publication.id = hg_id_make(hg_clock_now());
     hg_idempotency_keep_id(&call->idempotency, &publication.id);
     publication.created_ms = hg_id_time(publication.id);
 
     struct hg_write *write =
         call->refusal.status ? NULL : hg_publish(call->view, &publication, &call->refusal);
 
-    /* The application is as it was found, before any wait for its subject. */
+    /* The application is as it was found, before any wait for the reader. */
     if (write)
         write->group.catalog_version = call->catalog_version;
     hg_call_commit(call, write, 202,
                    write ? hg_message_show(write->group.message, with_content) : NULL);
+}
+
+static void publish(struct hg_api_call *call)
+{
+    hg_messages_publish(call, (struct hg_publication){.body = call->body});
 }
 
 void hg_messages_create(struct hg_api_call *call)

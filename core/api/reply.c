@@ -73,6 +73,8 @@ static const char *headers_for(struct hg_arena *arena, const struct hg_exchange 
     case 405:
         return hg_arena_format(arena, COMMON "allow: %s\r\n",
                                hg_routes_methods(arena, exchange->path));
+    case 429:
+        return COMMON "retry-after: 60\r\n";
     case 503:
         return COMMON "retry-after: 1\r\n";
     default:

@@ -2,13 +2,23 @@
 
 void hg_secrets_get(struct hg_api_call *call)
 {
-    struct hg_secrets secrets = call->endpoint->secrets;
     const struct hg_profile *profile = hg_endpoints_profile(call);
-    cJSON *body = cJSON_CreateObject();
+    cJSON *shown =
+        profile ? hg_secrets_show(call->endpoint->secrets, profile->signer, &call->refusal) : NULL;
 
-    if (profile && hg_secret_show(body, "key", &secrets.items[secrets.count - 1], profile->signer,
-                                  &call->refusal))
-        hg_call_reply(call, 200, body);
+    if (shown)
+        hg_call_reply(call, 200, shown);
     else
-        cJSON_Delete(body);
+        hg_call_refuse(call);
+}
+
+void hg_secrets_post_rotation(struct hg_api_call *call)
+{
+    const struct hg_profile *profile = hg_endpoints_profile(call);
+    cJSON *document = hg_fields_begin(&call->endpoint->entry, NULL);
+
+    if (profile && hg_fields_edit(call->view, hg_rotation_fields, NULL, call->body, HG_EDIT_CREATE,
+                                  &call->refusal))
+        hg_secrets_rotate(document, profile->signer, call->body, &call->refusal);
+    hg_endpoints_save(call, document);
 }

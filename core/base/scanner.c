@@ -217,6 +217,8 @@ static cJSON *read_scalar(struct scanner *scanner)
         refuse(scanner, "has a number of more than 63 characters");
     } else if (!(node = cJSON_ParseWithLength(token, length))) {
         refuse(scanner, "has half of a surrogate pair");
+    } else if (cJSON_IsNumber(node)) {
+        node->valuestring = hg_must(strndup(token, length)); /* for hg_scan_print() */
     }
     return node;
 }
@@ -368,6 +370,25 @@ cJSON *hg_scan(struct hg_bytes text, int payload_depth, struct hg_scan_fault *fa
         return NULL;
     }
     return document;
+}
+
+static void restore_numbers(cJSON *value)
+{
+    if (cJSON_IsNumber(value))
+        value->type = cJSON_Raw;
+    for (cJSON *item = value->child; item; item = item->next)
+        restore_numbers(item);
+}
+
+const char *hg_scan_print(struct hg_arena *arena, const cJSON *value)
+{
+    cJSON *copy = hg_must(cJSON_Duplicate(value, true));
+
+    restore_numbers(copy);
+
+    const char *text = hg_json_print(arena, copy).data;
+    cJSON_Delete(copy);
+    return text;
 }
 
 bool hg_scan_is_json(struct hg_bytes text)

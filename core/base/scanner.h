@@ -5,8 +5,7 @@
 #ifndef HG_BASE_SCANNER_H
 #define HG_BASE_SCANNER_H
 
-#include <cJSON.h>
-#include <hookgate/plugin.h>
+#include "base/json.h"
 
 enum { HG_PAYLOAD_DEPTH_LIMIT = 256, HG_NO_PAYLOAD = 0 };
 
@@ -26,6 +25,9 @@ cJSON *hg_scan(struct hg_bytes text, int payload_depth, struct hg_scan_fault *fa
 
 /* The bytes of such a member, within the text that was scanned. */
 struct hg_bytes hg_scan_payload(const cJSON *node);
+
+/* Prints a scanned value that holds no payload, with each number as it was written. */
+const char *hg_scan_print(struct hg_arena *arena, const cJSON *value);
 
 /* Whether the whole text is one JSON value that could stand as a payload. */
 bool hg_scan_is_json(struct hg_bytes text);

@@ -17,6 +17,18 @@ const char *hg_text_after(const char *text, const char *prefix)
     return strncmp(text, prefix, length) == 0 ? text + length : NULL;
 }
 
+bool hg_text_is_name(const char *text, bool may_end_in_star)
+{
+    size_t length = 0;
+
+    while (text &&
+           (isalnum((unsigned char)text[length]) || (text[length] && strchr("-_.", text[length]))))
+        length++;
+    if (text && may_end_in_star && text[length] == '*')
+        length++;
+    return length > 0 && length <= HG_NAME_LIMIT && !text[length];
+}
+
 size_t hg_text_character(const char *data, size_t size)
 {
     static const uint32_t shortest_form[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};

@@ -10,6 +10,12 @@ bool hg_text_equal(const char *a, const char *b);
 /* What follows `prefix` in `text`, or NULL if it does not begin so. */
 const char *hg_text_after(const char *text, const char *prefix);
 
+enum { HG_NAME_LIMIT = 256 };
+#define HG_NAME_RULE "1 to 256 letters, digits, '-', '_' and '.'"
+
+/* Whether it keeps that rule, as a uid or an event type must. It takes NULL. */
+bool hg_text_is_name(const char *text, bool may_end_in_star);
+
 /* The length of the well-formed UTF-8 character at `data`, or 0 if there is none. */
 size_t hg_text_character(const char *data, size_t size);
 

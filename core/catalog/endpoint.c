@@ -63,6 +63,13 @@ bool hg_endpoint_is_default(const struct hg_endpoint *endpoint)
     return strcmp(endpoint->entry.id, HG_DEFAULT_ENDPOINT) == 0;
 }
 
+bool hg_endpoint_is_reachable(const struct hg_endpoint *endpoint, struct hg_refusal *refusal)
+{
+    return (endpoint->url && !endpoint->disabled) ||
+           hg_refuse(refusal, 400, "generic_error", "the endpoint %s",
+                     endpoint->url ? "is disabled: enable it first" : "has no URL");
+}
+
 const char *hg_endpoint_profile_name(const struct hg_application *application,
                                      const struct hg_endpoint *endpoint)
 {

@@ -36,6 +36,9 @@ const struct hg_endpoint *hg_endpoint_find(const struct hg_catalog *catalog,
 
 bool hg_endpoint_is_default(const struct hg_endpoint *endpoint);
 
+/* Whether it is enabled and has a URL. */
+bool hg_endpoint_is_reachable(const struct hg_endpoint *endpoint, struct hg_refusal *refusal);
+
 /* Its own, or else its application's. */
 const char *hg_endpoint_profile_name(const struct hg_application *application,
                                      const struct hg_endpoint *endpoint);

@@ -148,3 +148,8 @@ cJSON *hg_fields_begin(const struct hg_entry *old, const char *id_prefix)
     hg_json_set_time(document, "updatedAt", now);
     return document;
 }
+
+void hg_fields_touch(cJSON *document)
+{
+    hg_json_set_time(document, "updatedAt", hg_clock_now());
+}

@@ -5,6 +5,7 @@
 #ifndef HG_CATALOG_FIELD_H
 #define HG_CATALOG_FIELD_H
 
+#include "base/text.h"
 #include "catalog/refusal.h"
 #include "catalog/view.h"
 
@@ -48,8 +49,6 @@ struct hg_field {
 
 enum hg_edit { HG_EDIT_CREATE, HG_EDIT_REPLACE, HG_EDIT_PATCH };
 
-enum { HG_NAME_LIMIT = 256 };
-
 /*
  * Checks a request's body, and makes the edit that it asks for to `document`, unless that is NULL.
  * In the body, aliases are renamed. After a refusal, the document is to be thrown away.
@@ -70,5 +69,8 @@ cJSON *hg_fields_show(const struct hg_field *fields, const cJSON *document);
 
 /* The document of `old`, or else a new one with a new id; either way, updated now. */
 cJSON *hg_fields_begin(const struct hg_entry *old, const char *id_prefix);
+
+/* Sets `updatedAt`. */
+void hg_fields_touch(cJSON *document);
 
 #endif

@@ -2,6 +2,14 @@
 
 #include "base/clock.h"
 
+enum { USUAL_GRACE = 24 * 3600, LONGEST_GRACE = 7 * 24 * 3600 }; /* s */
+
+const struct hg_field hg_rotation_fields[] = {
+    {"key", HG_FIELD_TEXT, .minimum = 1, .maximum = HG_SECRET_SIZE - 1},
+    {"gracePeriodSeconds", HG_FIELD_INTEGER, .maximum = LONGEST_GRACE},
+    {0},
+};
+
 struct hg_secrets hg_secrets_decode(struct hg_entry *entry, const cJSON *document)
 {
     const cJSON *list = hg_json_get(document, "secrets");
@@ -37,20 +45,47 @@ bool hg_secrets_suit(struct hg_secrets secrets, struct hg_signer *signer, struct
     return true;
 }
 
-bool hg_secret_show(cJSON *reply, const char *member, const struct hg_secret *secret,
-                    struct hg_signer *signer, struct hg_refusal *refusal)
+/* A private key is never shown. */
+static bool show_key(cJSON *shown, const struct hg_secret *secret, struct hg_signer *signer,
+                     struct hg_refusal *refusal)
 {
     char text[HG_SECRET_SIZE];
     struct hg_error error = {0};
     bool known = hg_signer_receivers_key(signer, secret->text, text, &error);
 
     if (known)
-        hg_json_set_text(reply, member, text);
+        hg_json_set_text(shown, "key", text);
     else
         hg_refuse(refusal, 500, "signer_failed", "the signer cannot use the secret: %s",
                   error.text);
     hg_error_clear(&error);
     return known;
+}
+
+cJSON *hg_secrets_show(struct hg_secrets secrets, struct hg_signer *signer,
+                       struct hg_refusal *refusal)
+{
+    bool single = hg_signer_traits(signer)->single_signature;
+    int64_t now = hg_clock_now();
+    cJSON *shown = cJSON_CreateObject();
+    bool known = show_key(shown, &secrets.items[secrets.count - 1], signer, refusal);
+    cJSON *keys = cJSON_AddArrayToObject(shown, "keys");
+
+    for (size_t i = 0; known && i < secrets.count; i++) {
+        if (secrets.items[i].expires_ms <= now)
+            continue;
+
+        cJSON *key = cJSON_CreateObject();
+        known = show_key(key, &secrets.items[i], signer, refusal);
+        hg_json_set(key, "signs", cJSON_CreateBool(!single || !keys->child));
+        hg_json_set_time(key, "expiresAt", secrets.items[i].expires_ms);
+        cJSON_AddItemToArray(keys, key);
+    }
+    hg_json_set(shown, "singleSignature", cJSON_CreateBool(single));
+    if (known)
+        return shown;
+    cJSON_Delete(shown);
+    return NULL;
 }
 
 bool hg_secrets_add(cJSON *document, struct hg_signer *signer, const cJSON *body, const char *field,
@@ -76,4 +111,35 @@ bool hg_secrets_add(cJSON *document, struct hg_signer *signer, const cJSON *body
     }
     hg_error_clear(&error);
     return usable;
+}
+
+bool hg_secrets_rotate(cJSON *document, struct hg_signer *signer, const cJSON *body,
+                       struct hg_refusal *refusal)
+{
+    if (hg_signer_traits(signer)->single_signature && !hg_json_get(body, "gracePeriodSeconds"))
+        return hg_refuse_field(
+            refusal, "gracePeriodSeconds",
+            "is required, as this endpoint's requests have one signature: the old secret signs "
+            "until the period ends, and then the new one. Give the receiver time to accept both; "
+            "or pause the endpoint, give 0 to switch at once, and resume when it has the new one");
+
+    int64_t now = hg_clock_now();
+    int64_t end = now + hg_json_integer(body, "gracePeriodSeconds", USUAL_GRACE) * HG_SECOND;
+    cJSON *list = hg_json_get(document, "secrets");
+
+    for (cJSON *secret = list->child, *next; secret; secret = next) {
+        int64_t expires_ms = HG_MIN(hg_json_time(secret, "expiresAt", HG_NEVER), end);
+
+        next = secret->next;
+        if (expires_ms > now)
+            hg_json_set_time(secret, "expiresAt", expires_ms);
+        else
+            cJSON_Delete(cJSON_DetachItemViaPointer(list, secret));
+    }
+    if (cJSON_GetArraySize(list) >= HG_SECRET_LIMIT)
+        return hg_refuse(refusal, 400, "limit_reached",
+                         "at most %d old secrets can be live: wait for one to expire, or revoke "
+                         "them with a gracePeriodSeconds of 0",
+                         HG_SECRET_LIMIT - 1);
+    return hg_secrets_add(document, signer, body, "key", refusal);
 }

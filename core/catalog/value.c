@@ -3,12 +3,9 @@
 #include "base/buffer.h"
 #include "base/clock.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
-
-#define NAME_RULE "1 to 256 letters, digits, '-', '_' and '.'"
 
 struct check {
     const struct hg_view *view;
@@ -26,18 +23,6 @@ static bool check_range(const struct check *check, double measure, const char *v
         return true;
     return hg_refuse_field(check->refusal, field->name, "must %s from %" PRId64 " to %" PRId64 "%s",
                            verb, field->minimum, field->maximum, unit);
-}
-
-static bool is_name(const char *text, bool may_end_in_star)
-{
-    size_t length = 0;
-
-    while (text &&
-           (isalnum((unsigned char)text[length]) || (text[length] && strchr("-_.", text[length]))))
-        length++;
-    if (text && may_end_in_star && text[length] == '*')
-        length++;
-    return length > 0 && length <= HG_NAME_LIMIT && !text[length];
 }
 
 static bool check_text(const struct check *check)
@@ -61,8 +46,8 @@ static bool check_texts(const struct check *check)
 
 static bool check_name(const struct check *check)
 {
-    return is_name(check->value->valuestring, false) ||
-           hg_refuse_field(check->refusal, check->field->name, "must be " NAME_RULE);
+    return hg_text_is_name(check->value->valuestring, false) ||
+           hg_refuse_field(check->refusal, check->field->name, "must be " HG_NAME_RULE);
 }
 
 static bool check_names(const struct check *check)
@@ -70,9 +55,9 @@ static bool check_names(const struct check *check)
     bool patterns = check->field->type == HG_FIELD_PATTERNS;
 
     for (const cJSON *item = check->value->child; item; item = item->next)
-        if (!is_name(cJSON_GetStringValue(item), patterns))
+        if (!hg_text_is_name(cJSON_GetStringValue(item), patterns))
             return hg_refuse_field(check->refusal, check->field->name,
-                                   "must list names of " NAME_RULE "%s",
+                                   "must list names of " HG_NAME_RULE "%s",
                                    patterns ? ", each of which may end in '*'" : "");
     return check_list(check);
 }

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/header.h"
 #include "base/memory.h"
+#include "base/scanner.h"
 #include "base/text.h"
 #include "config/settings.h"
 
@@ -65,6 +66,18 @@ static const char *check_public_url(const struct hg_value *value)
     return check_token(value);
 }
 
+static const char *check_example(const struct hg_value *value)
+{
+    struct hg_scan_fault fault;
+    cJSON *json =
+        hg_scan((struct hg_bytes){value->text, strlen(value->text)}, HG_NO_PAYLOAD, &fault);
+    bool is_object = json && value->text[0] == '{';
+
+    cJSON_Delete(json);
+    free(fault.path);
+    return is_object ? NULL : "is not a JSON object in quotes, such as '{\"amount\": 10.50}'";
+}
+
 static const char *check_file(const struct hg_value *value)
 {
     struct stat status;
@@ -93,6 +106,7 @@ static const char *const envelope_fields[] = {"id", "type", "timestamp", "data",
 
 #define TOP(member) .offset = offsetof(struct hg_settings, member)
 #define PROFILE(member) .offset = offsetof(struct hg_profile_settings, member)
+#define EVENT_TYPE(member) .offset = offsetof(struct hg_event_type_settings, member)
 #define ONE(key, kind) .option.name = (key), .option.type = HG_OPTION_##kind
 #define LIST(key, kind) ONE(key, kind), .option.shape = HG_SHAPE_LIST
 #define MAP(key, kind) ONE(key, kind), .option.shape = HG_SHAPE_MAP
@@ -123,6 +137,7 @@ static const struct hg_setting top[] = {
     {LIST("plugin_dirs", PATH), TOP(plugin_dirs)},
     {ONE("log.level", CHOICE), TOP(log_level), DEFAULT("info"), AMONG(log_levels)},
     {ONE("log.format", CHOICE), TOP(log_format), DEFAULT("text"), AMONG(log_formats)},
+    {.option.name = "event_types", TOP(event_types_node)},
     {SECTION("profiles"), TOP(profiles_node)},
     {ONE("default_profile", TEXT), TOP(default_profile_name)},
 };
@@ -146,5 +161,11 @@ static const struct hg_setting profile[] = {
      RANGE(1, INT64_MAX)},
 };
 
+static const struct hg_setting event_type[] = {
+    {ONE("description", TEXT), EVENT_TYPE(description), DEFAULT("\"\"")},
+    {ONE("example", TEXT), EVENT_TYPE(example), .check = check_example},
+};
+
+const struct hg_schema hg_event_type_schema = {event_type, HG_COUNT(event_type)};
 const struct hg_schema hg_top_schema = {top, HG_COUNT(top)};
 const struct hg_schema hg_profile_schema = {profile, HG_COUNT(profile)};

@@ -23,7 +23,8 @@ struct hg_schema {
     size_t count;
 };
 
-extern const struct hg_schema hg_top_schema;     /* fills a struct hg_settings */
-extern const struct hg_schema hg_profile_schema; /* fills a struct hg_profile_settings */
+extern const struct hg_schema hg_top_schema;        /* fills a struct hg_settings */
+extern const struct hg_schema hg_profile_schema;    /* fills a struct hg_profile_settings */
+extern const struct hg_schema hg_event_type_schema; /* and a struct hg_event_type_settings */
 
 #endif

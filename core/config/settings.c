@@ -222,6 +222,34 @@ static bool read_profiles(struct loading *loading, struct hg_settings *settings)
                         "must be a mapping from names to profiles, with at least one");
 }
 
+static bool read_event_types(struct loading *loading, struct hg_settings *settings)
+{
+    const struct hg_node *mapping = settings->event_types_node;
+
+    if (!mapping)
+        return true;
+    if (mapping->kind != HG_NODE_MAPPING)
+        return hg_node_fail(mapping, NULL, loading->error,
+                            "must be a mapping from names to {description, example}");
+
+    struct hg_event_type_settings *types =
+        hg_arena_allocate(loading->arena, mapping->count * sizeof *types);
+
+    settings->event_types = types;
+    for (const struct hg_node *node = mapping->first; node; node = node->next) {
+        if (node->kind == HG_NODE_NULL)
+            continue;
+        if (!hg_text_is_name(node->key, false))
+            return hg_node_fail(node, NULL, loading->error,
+                                "an event type's name is " HG_NAME_RULE);
+        types[settings->event_type_count].name = node->key;
+        if (!read_schema(loading, node, &hg_event_type_schema,
+                         &types[settings->event_type_count++]))
+            return false;
+    }
+    return true;
+}
+
 static bool choose_default_profile(struct hg_settings *settings, const struct hg_node *root,
                                    struct hg_error *error)
 {
@@ -249,7 +277,7 @@ static bool read_top(struct loading *loading, const struct hg_node *root,
     if (!settings->api.tls_cert != !settings->api.tls_key)
         return hg_node_fail(root, "api.tls", loading->error, "needs both \"cert\" and \"key\"");
     return (loading->profiles_only || read_plugin(loading, &settings->queue)) &&
-           read_profiles(loading, settings) &&
+           read_profiles(loading, settings) && read_event_types(loading, settings) &&
            choose_default_profile(settings, root, loading->error);
 }
 

@@ -64,6 +64,12 @@ struct hg_profile_settings {
     int64_t payload_retention_ms, history_retention_ms; /* HG_NEVER: for ever */
 };
 
+struct hg_event_type_settings {
+    const char *name;
+    const char *description;
+    const char *example; /* a JSON object, or NULL */
+};
+
 struct hg_settings {
     struct hg_shared shared;
     const struct hg_node *root;
@@ -75,6 +81,9 @@ struct hg_settings {
     struct hg_texts plugin_dirs;
     enum hg_log_level log_level;
     enum hg_log_format log_format;
+    const struct hg_event_type_settings *event_types;
+    size_t event_type_count;
+    const struct hg_node *event_types_node; /* or NULL */
     const struct hg_profile_settings *profiles;
     size_t profile_count;
     const struct hg_profile_settings *default_profile;

@@ -24,6 +24,8 @@ CAPABILITIES = {
 OPEN_WITHOUT_APPLICATION = {
     "POST /auth/logout",
     "GET /auth/me",
+    "GET /event-type",
+    "GET /event-type/{id}",
 }
 
 

@@ -32,7 +32,7 @@ static void assert_options_documented(const struct hg_binding *binding)
 
 static void every_core_key_is_documented(void **state)
 {
-    const struct hg_schema *schemas[] = {&hg_top_schema, &hg_profile_schema};
+    const struct hg_schema *schemas[] = {&hg_top_schema, &hg_profile_schema, &hg_event_type_schema};
 
     (void)state;
     for (size_t i = 0; i < HG_COUNT(schemas); i++)
