@@ -39,6 +39,7 @@ struct hg_api_call {
     int64_t catalog_version;
 
     struct hg_idempotency idempotency;
+    void *kept; /* by the handler, across its reads */
     struct hg_subjects subjects;
     hg_handler *clear; /* optional: frees what the handler holds, however the call ends */
 

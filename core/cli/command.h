@@ -7,6 +7,7 @@ enum { HG_EXIT_USAGE = 2 };
 
 /* Each takes the arguments from its own name on, and returns the exit status. */
 int hg_command_check(int argc, char **argv);
+int hg_command_copy(int argc, char **argv);
 int hg_command_listen(int argc, char **argv);
 int hg_command_replay(int argc, char **argv);
 int hg_command_send(int argc, char **argv);

@@ -21,6 +21,7 @@ static const struct command {
     {"send", hg_command_send, "publish an event"},
     {"tail", hg_command_tail, "print an application's attempts as they end"},
     {"replay", hg_command_replay, "resend what has failed, or was missed"},
+    {"copy", hg_command_copy, "copy a stopped queue into another"},
     {"help", print_help, "print this help"},
     {"version", print_version, "print the version, and that of the plugin ABI"},
 };

@@ -22,7 +22,7 @@ enum { NAME_LIMIT = 64 };
 struct loading {
     struct hg_arena *arena;
     struct hg_error *error;
-    bool profiles_only;
+    bool profiles_only, without_api;
 };
 
 static struct hg_texts texts_of(struct hg_arena *arena, const struct hg_value *list)
@@ -103,9 +103,10 @@ static void suggest_secret(const struct hg_node *written, struct hg_error *error
 
 static bool is_skipped(const struct loading *loading, const char *name)
 {
+    if (hg_text_after(name, "api."))
+        return loading->profiles_only || loading->without_api;
     return loading->profiles_only &&
-           (hg_text_after(name, "api.") || hg_text_after(name, "egress.") ||
-            strcmp(name, "encryption_key") == 0);
+           (hg_text_after(name, "egress.") || strcmp(name, "encryption_key") == 0);
 }
 
 static bool read_schema(struct loading *loading, const struct hg_node *mapping,
@@ -284,7 +285,8 @@ static bool read_top(struct loading *loading, const struct hg_node *root,
 struct hg_settings *hg_settings_load(const struct hg_sources *sources, struct hg_error *error)
 {
     struct hg_settings *settings = hg_shared_new(sizeof *settings);
-    struct loading loading = {&settings->shared.arena, error, sources->profiles_only};
+    struct loading loading = {&settings->shared.arena, error, sources->profiles_only,
+                              sources->without_api};
 
     settings->root = hg_layers_read(loading.arena, sources, error);
     if (settings->root && read_top(&loading, settings->root, settings))

@@ -18,6 +18,7 @@ struct hg_sources {
     const char *const *assignments;
     size_t assignment_count;
     bool profiles_only; /* leave `api`, `egress` and `queue` unread, and so need no token */
+    bool without_api;   /* the same for `api` alone */
 };
 
 struct hg_texts {

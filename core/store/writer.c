@@ -11,6 +11,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/metrics.h"
+#include "store/copy.h"
 #include "store/sealing.h"
 
 #include <signal.h>
@@ -57,6 +58,8 @@ bool hg_writer_load(struct hg_writer *writer, struct hg_error *error)
     struct hg_task task = {0};
     bool loaded = hg_sealing_settle(writer->keyring, writer->worker.session, &task, error);
 
+    if (loaded && hg_copy_is_unfinished(&task.rows))
+        loaded = hg_fail(error, "`hookgate copy` into this queue has not finished: run it again");
     if (loaded)
         tell_records(writer, &task);
     hg_rows_clear(&task.rows);

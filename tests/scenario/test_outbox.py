@@ -72,6 +72,17 @@ def test_the_optional_arguments_route_as_over_http(api, sql, receive):
     assert [len(each.requests) for each in (red, blue, own)] == [1, 0, 1]
 
 
+def test_events_follow_their_subject_within_a_transaction_and_after_it(api, sql, receive):
+    default, own = receive(), receive()
+    app = api.app(webhookUrl=default.url)
+    follow = publish(app.id, more=", subject => 'ch_1'")
+    bind = publish(app.id, more=f", subject => 'ch_1', webhook_url => '{own.url}'")
+    sql(f"BEGIN; {follow}; {bind}; {follow}; COMMIT")
+    own.received(2)
+    sql(follow)
+    assert (len(own.received(3)), len(default.received())) == (3, 1)
+
+
 def test_what_is_rolled_back_is_never_published(api, sql):
     app = api.app()
     sql(f"BEGIN; {publish(app.id)}; ROLLBACK")

@@ -2,7 +2,8 @@
 -- argument, it is the name of that queue's table in the schema pgmq, or null.
 
 CREATE FUNCTION publish(app text, event_type text, payload json, event_id text DEFAULT NULL,
-                        channels text[] DEFAULT NULL, webhook_url text DEFAULT NULL)
+                        channels text[] DEFAULT NULL, webhook_url text DEFAULT NULL,
+                        subject text DEFAULT NULL)
 RETURNS uuid LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     now_ms bigint := hookgate.epoch_ms(clock_timestamp());
@@ -14,7 +15,8 @@ DECLARE
                                      ',"payload":', coalesce(payload, 'null'),
                                      ',"eventId":' || to_json(event_id),
                                      ',"channels":' || to_json(channels),
-                                     ',"webhookUrl":' || to_json(webhook_url), '}'), 'UTF8');
+                                     ',"webhookUrl":' || to_json(webhook_url),
+                                     ',"subject":' || to_json(subject), '}'), 'UTF8');
 BEGIN
     IF length(entry) > 16 * 1024 * 1024 THEN
         RAISE program_limit_exceeded USING MESSAGE = 'hookgate.publish: an event is at most 16 MiB';
