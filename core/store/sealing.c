@@ -51,15 +51,17 @@ static int compare_scopes(const void *a, const void *b)
                   ((const struct hg_row *)b)->record->scope);
 }
 
-/* A scope goes in one group, since its first would make a second stale. */
-bool hg_sealing_store(struct hg_keyring *keyring, struct hg_session *session,
-                      struct hg_rows *records, int64_t version, struct hg_error *error)
+/*
+ * Stores plain records, but not those of a scope that has changed since `version`. A scope goes in
+ * one group, since its first would make a second stale.
+ */
+static bool reseal(struct hg_keyring *keyring, struct hg_session *session, struct hg_rows *records,
+                   int64_t version, struct hg_error *error)
 {
     const struct hg_row *rows = records->items;
     bool stored = true;
 
-    if (records->count > 1)
-        qsort(records->items, records->count, sizeof *rows, compare_scopes);
+    qsort(records->items, records->count, sizeof *rows, compare_scopes);
     for (size_t at = 0; stored && at < records->count;) {
         struct hg_group *groups[COMMIT_RECORDS];
         struct hg_task task = {0};
@@ -71,6 +73,7 @@ bool hg_sealing_store(struct hg_keyring *keyring, struct hg_session *session,
             do
                 hg_write_add(write, &rows[at++]);
             while (at < records->count && compare_scopes(&rows[at - 1], &rows[at]) == 0);
+            write->group.scrub = at == records->count;
             groups[count++] = &write->group;
         }
         hg_task_begin(&task);
@@ -92,6 +95,7 @@ static bool store_ring(struct hg_session *session, struct hg_task *task,
     struct hg_write *write = hg_write_new(ring->scope, task->call.catalog_version);
 
     hg_write_add(write, &(struct hg_row){.record = ring});
+    write->group.scrub = task->rows.count == 0; /* else reseal() will, if there is need */
 
     bool committed =
         hg_session_commit(session, &task->call, &(struct hg_group *){&write->group}, 1);
@@ -147,7 +151,7 @@ bool hg_sealing_settle(struct hg_keyring *keyring, struct hg_session *session, s
         if (!outdated)
             return true;
         hg_log(HG_LOG_INFO, "encrypting %zu records under a new key", records->count);
-        if (!hg_sealing_store(keyring, session, records, task->call.catalog_version, error))
+        if (!reseal(keyring, session, records, task->call.catalog_version, error))
             return false;
     }
 }

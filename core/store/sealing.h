@@ -20,11 +20,4 @@ bool hg_sealing_open(struct hg_keyring *keyring, struct hg_rows *records, struct
 bool hg_sealing_commit(struct hg_keyring *keyring, struct hg_session *session, struct hg_call *call,
                        struct hg_group *const *groups, size_t count);
 
-/*
- * Stores plain records, which it sorts, in as many commits as they need. Those of a scope that has
- * changed since `version` are left out.
- */
-bool hg_sealing_store(struct hg_keyring *keyring, struct hg_session *session,
-                      struct hg_rows *records, int64_t version, struct hg_error *error);
-
 #endif

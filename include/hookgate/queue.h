@@ -214,6 +214,9 @@ struct hg_group {
     enum hg_intake_action intake_action;
     const struct hg_intake *intake; /* `number`, and `rejection` for HG_INTAKE_REJECT */
 
+    /* Asks, at any cost, that no trace be left of the documents that records have had before. */
+    bool scrub;
+
     enum hg_group_status status; /* filled in */
 };
 

@@ -7,6 +7,17 @@ bool hg_records_are_newer(struct hg_file_session *session, const struct hg_group
                      HG_TEXT(group->scope), HG_INTEGER(group->catalog_version));
 }
 
+/* SQLite leaves old copies of rows in the pages that stay in use, but zeroes those that it frees.
+ */
+static void scrub(struct hg_file_session *session)
+{
+    hg_sql_script(&session->sql, "CREATE TABLE kept AS SELECT * FROM records;"
+                                 "DELETE FROM records;"
+                                 "INSERT INTO records SELECT * FROM kept;"
+                                 "DROP TABLE kept");
+    session->erased = true;
+}
+
 void hg_records_write(struct hg_file_session *session, const struct hg_group *group)
 {
     if (group->record_count > 0)
@@ -18,6 +29,8 @@ void hg_records_write(struct hg_file_session *session, const struct hg_group *gr
                HG_TEXT(record->scope), HG_TEXT(record->name),
                HG_INTEGER(session->state.catalog_version), HG_BYTES(record->document));
     }
+    if (group->scrub)
+        scrub(session);
 }
 
 bool hg_file_read_records(void *opaque, struct hg_call *call, int64_t after_version)

@@ -121,12 +121,20 @@ def test_postgres_holds_secrets_only_without_a_key(serve, postgres, database, ke
 
 def test_turning_it_on_leaves_no_plain_secret_in_the_file(serve, file_queue):
     gateway = serve(file_queue)
-    merchants = [Merchant(gateway.api) for _ in range(150)]
-    for merchant in merchants[::3]:
-        path = f"{merchant.app.path}/endpoint/{merchant.endpoint}"
-        gateway.api.call("PATCH", path, {"description": "long " * 100}, expect=200)
-    for merchant in merchants[1::3]:
-        gateway.api.call("DELETE", merchant.app.path, expect=204)
+    merchants = [Merchant(gateway.api) for _ in range(20)]
+    gateway.stop()
+
+    # Now and then SQLite leaves a copy of a row in a gap. Here are some, among deleted records.
+    with contextlib.closing(sqlite3.connect(file_queue["queue"]["path"])) as file, file:
+        file.execute("PRAGMA secure_delete = OFF")
+        rows = [
+            (-number, f"endpoint/{number}", merchants[0].secret.encode()) for number in range(99)
+        ]
+        insert = "INSERT INTO records (rowid, name, document, scope) VALUES (?, ?, ?, 'gone')"
+        file.executemany(insert, rows)
+        file.execute("UPDATE records SET document = NULL WHERE scope = 'gone'")
+    gateway.start()
+    merchants.append(Merchant(gateway.api))
     gateway.kill()  # so that its log is left too
     gateway.start()
 
@@ -136,7 +144,7 @@ def test_turning_it_on_leaves_no_plain_secret_in_the_file(serve, file_queue):
 
     def found():
         stored = file_bytes(file_queue)
-        return [text for merchant in merchants for text in merchant.found_in(stored)]
+        return any(merchant.found_in(stored) for merchant in merchants)
 
     wait.until(lambda: not found(), "the plain text to be gone")
 
