@@ -1,4 +1,4 @@
-"""The routes for looking into messages: all deliveries, a message by id alone, and exact content."""
+"""The routes for looking into messages: all deliveries, a message by id, and exact content."""
 
 import uuid
 from urllib.parse import quote
