@@ -7,7 +7,7 @@
 enum {
     SCAN_PAGE = 1000,
     SCAN_PERIOD = HG_LANE_HORIZON / 3,
-    POLL_PERIOD = 10,
+    POLL_PERIOD = 20,
     RETRY_WAIT = HG_SECOND,
 };
 

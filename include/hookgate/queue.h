@@ -102,7 +102,7 @@ struct hg_job {
 };
 
 struct hg_attempt {
-    struct hg_id id;
+    struct hg_id id; /* its time is `started_ms` */
     int64_t sequence;
     const char *endpoint;
     int64_t started_ms;

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { TIDY_PERIOD_MS = 5000, TIDY_STEP_MS = 5, THOROUGH_PERIOD_MS = 60 * 1000 };
+enum { TIDY_PERIOD_MS = 5000, STEP_PAUSE_MS = 5, THOROUGH_PERIOD_MS = 60 * 1000 };
 
 static void write_request(struct hg_wire *wire, const struct hg_fetch *fetch)
 {
@@ -155,9 +155,8 @@ static void note_last_lane(struct hg_call *call, const struct hg_row *row)
 }
 
 /* A pass raises the floors of the tables, and then those of the lanes, a few at each step. */
-static bool maintain(void *opened, struct hg_call *call, int64_t *wait_ms)
+static bool tidy(struct hg_pg_session *session, struct hg_call *call)
 {
-    struct hg_pg_session *session = opened;
     struct hg_wire *wire = &session->arguments;
     struct tidying step = {.call = {.timeout_ms = call->timeout_ms, .emit = note_last_lane}};
     bool tidied;
@@ -175,8 +174,29 @@ static bool maintain(void *opened, struct hg_call *call, int64_t *wait_ms)
     }
     free(session->tidied_lane);
     session->tidied_lane = step.last_lane;
-    *wait_ms = step.last_lane ? TIDY_STEP_MS : TIDY_PERIOD_MS;
     return tidied;
+}
+
+/* Chapters are written between the passes, and give way when the next pass is due. */
+static bool maintain(void *opened, struct hg_call *call, int64_t *wait_ms)
+{
+    struct hg_pg_session *session = opened;
+    int64_t now_ms = session->node->host->monotonic_ms(), wrote;
+
+    *wait_ms = STEP_PAUSE_MS;
+    if (session->tidied_lane || now_ms >= session->chapters_until_ms) {
+        session->chapters_until_ms = now_ms + TIDY_PERIOD_MS;
+        return tidy(session, call);
+    }
+    hg_wire_id(&session->arguments, &session->node->id);
+    hg_wire_bigint(&session->arguments, call->timeout_ms);
+    if (!hg_pg_call(session, call, "write_chapter", &wrote, 1))
+        return false;
+    if (!wrote) {
+        session->chapters_until_ms = 0;
+        *wait_ms = TIDY_PERIOD_MS;
+    }
+    return true;
 }
 
 static bool lease(void *opened, struct hg_call *call, struct hg_leases *leases)

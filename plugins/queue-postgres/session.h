@@ -21,6 +21,7 @@ struct hg_pg_session {
     struct hg_wire arguments; /* of the next call */
 
     int64_t sweep_floor_ms;
+    int64_t chapters_until_ms;
     char *tidied_lane;      /* how far a pass over the lanes has come, or NULL between passes */
     int64_t thorough_at_ms; /* when floors are next set aside, to find what lies below them */
 };

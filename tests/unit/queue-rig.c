@@ -18,7 +18,7 @@ static void emit(struct hg_call *call, const struct hg_row *row)
     hg_arena_clear(&arena);
 }
 
-static struct rig *rig_new(const char *plugin, char *options)
+struct rig *rig_new(const char *plugin, char *options)
 {
     struct rig *rig = hg_allocate(sizeof *rig);
 

@@ -21,7 +21,8 @@ struct rig {
     struct hg_arena arena;
 };
 
-/* Neither is open yet. */
+/* None is open yet. The first frees `options`. */
+struct rig *rig_new(const char *plugin, char *options);
 struct rig *rig_file(void);
 struct rig *rig_memory(const char *max_size);
 void rig_free(struct rig *rig);

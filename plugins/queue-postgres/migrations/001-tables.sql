@@ -28,9 +28,8 @@ CREATE TABLE messages (
     payload bytea
 ) WITH (toast_tuple_target = 4080);
 ALTER TABLE messages ALTER payload SET STORAGE EXTERNAL, REPLICA IDENTITY FULL;
--- With its last two columns, a list skips rows without visiting them.
-CREATE INDEX messages_by_application
-    ON messages (hash_of(application), sequence, created_ms, hash_of(event_type))
+-- With its last column, a list skips rows without visiting them.
+CREATE INDEX messages_by_application ON messages (hash_of(application), sequence, hash_of(event_type))
     WHERE application IS NOT NULL;
 CREATE INDEX messages_by_id ON messages (id) WHERE id IS NOT NULL;
 CREATE INDEX messages_to_sweep ON messages (sweep_ms) WHERE sweep_ms IS NOT NULL;
@@ -48,8 +47,7 @@ CREATE TABLE deliveries (
     envelope text NOT NULL,
     PRIMARY KEY (sequence, endpoint)
 ) WITH (fillfactor = 50);
-CREATE INDEX deliveries_by_endpoint
-    ON deliveries (hash_of(application), hash_of(endpoint), sequence, created_ms)
+CREATE INDEX deliveries_by_application ON deliveries (hash_of(application), sequence, hash_of(endpoint))
     WHERE application IS NOT NULL;
 CREATE INDEX deliveries_troubled ON deliveries (hash_of(application), sequence, hash_of(endpoint))
     WHERE application IS NOT NULL AND troubled;
@@ -69,12 +67,10 @@ CREATE TABLE attempts (
     response bytea,
     PRIMARY KEY (sequence, id)
 );
-CREATE INDEX attempts_by_application
-    ON attempts (hash_of(application), id, started_ms, hash_of(endpoint))
+CREATE INDEX attempts_by_application ON attempts (hash_of(application), id, hash_of(endpoint))
     WHERE application IS NOT NULL;
-CREATE INDEX attempts_failed
-    ON attempts (hash_of(application), id, started_ms, hash_of(endpoint))
-    WHERE application IS NOT NULL AND outcome <> 0;
+CREATE INDEX attempts_failed ON attempts (hash_of(application), id, hash_of(endpoint))
+    WHERE application IS NOT NULL AND (outcome <> 0 OR status / 100 <> 2);
 
 CREATE TABLE jobs (
     sequence bigint NOT NULL,

@@ -41,14 +41,20 @@ BEGIN
         LATERAL (SELECT ctid FROM messages
                  WHERE same(application, e.application) AND sequence = e.sequence LIMIT 1) m;
 
-    DELETE FROM jobs WHERE ctid = ANY (ARRAY(
-        SELECT j.ctid FROM deliveries d,
-            LATERAL (SELECT ctid FROM jobs WHERE same(lane, d.lane) AND sequence = d.sequence
-                     OFFSET 0) j
-        WHERE d.sequence = ANY (removed)));
-    DELETE FROM deliveries WHERE sequence = ANY (removed);
-    DELETE FROM attempts WHERE sequence = ANY (removed);
-    DELETE FROM messages WHERE ctid = ANY (removed_rows);
+    IF removed IS NOT NULL THEN
+        PERFORM retally(ARRAY(
+            SELECT ROW(NULL, application, sequence, endpoint, NULL, NULL, NULL, NULL)::delivery
+            FROM deliveries WHERE sequence = ANY (removed)));
+        DELETE FROM jobs WHERE ctid = ANY (ARRAY(
+            SELECT j.ctid FROM deliveries d,
+                LATERAL (SELECT ctid FROM jobs WHERE same(lane, d.lane) AND sequence = d.sequence
+                         OFFSET 0) j
+            WHERE d.sequence = ANY (removed)));
+        DELETE FROM deliveries WHERE sequence = ANY (removed);
+        DELETE FROM attempts WHERE sequence = ANY (removed);
+        DELETE FROM messages WHERE ctid = ANY (removed_rows);
+        PERFORM drop_chapters(erasures);
+    END IF;
 
     -- It is swept again at `payload_expires_ms`, for the responses of attempts still to come.
     UPDATE attempts SET response = NULL WHERE sequence = ANY (emptied) AND response IS NOT NULL;
@@ -59,6 +65,7 @@ CREATE FUNCTION store_deliveries(writes round, verdicts integer[], base bigint, 
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     updated bigint := 0;
+    tallied delivery[];
 BEGIN
     IF writes.first_deliveries IS NOT NULL THEN
         INSERT INTO deliveries
@@ -68,6 +75,12 @@ BEGIN
     END IF;
 
     IF writes.later_deliveries IS NOT NULL THEN
+        SELECT array_agg(w) INTO tallied FROM unnest(writes.later_deliveries) w
+        WHERE sequence <= (SELECT floor FROM floors WHERE source = 'chapters')
+          AND verdicts[place] = 1;
+        IF tallied IS NOT NULL THEN
+            PERFORM retally(tallied);
+        END IF;
         UPDATE deliveries d
         SET status = w.status, next_ms = w.next_ms, troubled = w.status NOT IN (0, 2)
         FROM unnest(writes.later_deliveries) w,

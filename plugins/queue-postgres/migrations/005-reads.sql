@@ -96,19 +96,26 @@ BEGIN
     ORDER BY hash LIMIT row_limit;
 END $$;
 
+-- The lowest UUIDv7 of a time.
+CREATE FUNCTION first_id(time_ms bigint) RETURNS uuid IMMUTABLE
+RETURN rpad(lpad(to_hex(least(time_ms, (1::bigint << 48) - 1)), 12, '0'), 32, '0')::uuid;
+
 -- The conditions of a query that is passed as $1, on the tables m, d and a. `source` is the one of
--- them, or j, whose index is walked. Subjects are 0 messages, 1 deliveries, 2 jobs and 3 attempts.
-CREATE FUNCTION history_filter(q history_query, source text) RETURNS text IMMUTABLE
-LANGUAGE plpgsql AS $$
+-- them, or j, whose index is walked, perhaps only within the stretch s. Subjects are 0 messages,
+-- 1 deliveries, 2 jobs and 3 attempts.
+CREATE FUNCTION history_filter(q history_query, source text, in_stretch boolean) RETURNS text
+IMMUTABLE LANGUAGE plpgsql AS $$
 DECLARE
-    moment text := CASE source WHEN 'a' THEN 'a.started_ms' WHEN 'd' THEN 'd.created_ms'
-                               ELSE 'm.created_ms' END;
+    moment text := CASE WHEN q.subject = 3 THEN 'a.started_ms' WHEN source = 'd' THEN 'd.created_ms'
+                        ELSE 'm.created_ms' END;
     on_delivery boolean := q.subject IN (1, 2);
     on_attempt boolean := q.subject = 3;
 BEGIN
     RETURN string_agg(condition, ' AND ') FROM (VALUES
         (true, 'true'),
         (source <> 'j', format('same(%s.application, ($1).application)', source)),
+        (in_stretch, format('%1$s.sequence > s.after_sequence AND %1$s.sequence <= s.last_sequence',
+                            source)),
         (q.after_sequence <> 0, source || '.sequence > ($1).after_sequence'),
         (q.before_sequence <> 0, source || '.sequence < ($1).before_sequence'),
         (q.since_ms <> 0, moment || ' >= ($1).since_ms'),
@@ -124,10 +131,13 @@ BEGIN
         (on_attempt AND q.attempt_id IS NOT NULL, 'a.id = ($1).attempt_id'),
         (on_attempt AND q.after_attempt IS NOT NULL, 'a.id > ($1).after_attempt'),
         (on_attempt AND q.before_attempt IS NOT NULL, 'a.id < ($1).before_attempt'),
+        (on_attempt AND q.since_ms > 0, 'a.id >= first_id(($1).since_ms)'),
+        (on_attempt AND q.until_ms > 0, 'a.id < first_id(($1).until_ms)'),
         (on_attempt AND q.outcomes <> 0, '(1 << a.outcome) & ($1).outcomes <> 0'),
         (on_attempt AND q.status_classes <> 0, '(1 << a.status / 100) & ($1).status_classes <> 0'),
         (on_attempt AND (q.outcomes <> 0 AND q.outcomes & 1 = 0 OR
-                         q.status_classes <> 0 AND q.status_classes & 4 = 0), 'a.outcome <> 0')
+                         q.status_classes <> 0 AND q.status_classes & 4 = 0),
+         '(a.outcome <> 0 OR a.status / 100 <> 2)')
     ) AS conditions (applies, condition) WHERE applies;
 END $$;
 
@@ -142,6 +152,7 @@ DECLARE
     ordering text := 'm.sequence %1$s';
     columns text := 'as_delivery(d), NULL::job, NULL::attempt';
     direction text := CASE WHEN q.descending THEN 'DESC' ELSE 'ASC' END;
+    in_stretches boolean := q.subject < 2 AND q.message_id IS NULL;
     query text;
 BEGIN
     IF q.message_id IS NOT NULL THEN
@@ -153,6 +164,12 @@ BEGIN
         END IF;
         q.after_sequence := greatest(q.after_sequence, only_sequence - 1);
         q.before_sequence := least(nullif(q.before_sequence, 0), only_sequence + 1);
+    END IF;
+
+    -- Attempts are found through their messages if few of those can match.
+    IF q.subject = 3 AND q.message_id IS NULL AND coalesce(q.event_types, q.labels) IS NOT NULL THEN
+        EXECUTE format('SELECT count(*) < 16 FROM (SELECT FROM %s LIMIT 16) few', stretches(q))
+        INTO in_stretches USING q;
     END IF;
 
     IF q.subject = 0 THEN
@@ -174,37 +191,58 @@ BEGIN
         ordering := 'j.sequence %1$s, j.resend %1$s';
         columns := 'as_delivery(d), as_job(j, l.endpoint), NULL::attempt';
     ELSE
-        source := 'a';
-        tables := CASE WHEN q.message_id IS NULL THEN 'attempts'
-                       ELSE '(SELECT * FROM attempts WHERE sequence = $2 OFFSET 0)' END
-                  || ' a, message_at(a.application, a.sequence) m';
+        IF in_stretches OR q.message_id IS NOT NULL THEN
+            tables := 'messages m,
+                       LATERAL (SELECT * FROM attempts WHERE sequence = m.sequence OFFSET 0) a';
+        ELSE
+            source := 'a';
+            tables := 'attempts a, message_at(a.application, a.sequence) m';
+        END IF;
         ordering := 'a.id %1$s';
         columns := 'NULL::delivery, NULL::job, as_attempt(a, ($1).with_responses)';
     END IF;
 
     query := format('SELECT as_message(m, NULL, ($1).with_payloads), %s FROM %s WHERE %s
                      ORDER BY %s LIMIT ($1).row_limit',
-                    columns, tables, history_filter(q, source), format(ordering, direction));
-    IF source = 'j' THEN
+                    columns, tables, history_filter(q, source, in_stretches),
+                    format(ordering, direction));
+    IF in_stretches THEN
+        query := format('SELECT page.* FROM %s, LATERAL (%s) AS page (m, d, j, a) %s
+                         LIMIT ($1).row_limit', stretches(q), query,
+                        CASE WHEN q.subject = 3 THEN 'ORDER BY (a).id ' || direction END);
+    ELSIF source = 'j' THEN
         query := format('SELECT page.* FROM lanes l, LATERAL (%s) AS page (m, d, j, a)
                          WHERE l.application = ($1).application
                          ORDER BY (j).sequence %2$s, l.endpoint %2$s, (j).resend %2$s
                          LIMIT ($1).row_limit', query, direction);
     END IF;
-    RETURN QUERY EXECUTE query USING q, only_sequence;
+    RETURN QUERY EXECUTE query USING q;
 END $$;
 
+-- A chapter that lies wholly within the period is not read.
 CREATE FUNCTION count_deliveries(q history_query) RETURNS TABLE (numbers bigint[])
 STABLE LANGUAGE plpgsql AS $$
 BEGIN
-    RETURN QUERY
-    SELECT ARRAY[count(*) FILTER (WHERE status = 0), count(*) FILTER (WHERE status = 1),
-                 count(*) FILTER (WHERE status = 2), count(*) FILTER (WHERE status = 3),
-                 count(*) FILTER (WHERE status = 4)]
-    FROM deliveries
-    WHERE same(application, q.application) AND same(endpoint, q.endpoint)
-      AND created_ms >= coalesce(nullif(q.since_ms, 0), -never())
-      AND created_ms < coalesce(nullif(q.until_ms, 0), never());
+    q.subject := 0;
+    q.since_ms := coalesce(nullif(q.since_ms, 0), -never());
+    q.until_ms := coalesce(nullif(q.until_ms, 0), never());
+    RETURN QUERY EXECUTE format($query$
+        WITH sums AS MATERIALIZED (
+            SELECT status, sum(deliveries) AS deliveries
+            FROM %s, LATERAL (
+                SELECT status, deliveries FROM tallies
+                WHERE s.earliest_ms >= ($1).since_ms AND s.latest_ms < ($1).until_ms
+                  AND application = ($1).application AND last_sequence = s.last_sequence
+                  AND endpoint = ($1).endpoint
+                UNION ALL
+                SELECT status, 1 FROM deliveries d
+                WHERE NOT (s.earliest_ms >= ($1).since_ms AND s.latest_ms < ($1).until_ms)
+                  AND same(endpoint, ($1).endpoint) AND %s
+                OFFSET 0) t
+            GROUP BY status)
+        SELECT ARRAY(SELECT coalesce((SELECT deliveries FROM sums WHERE status = wanted), 0)
+                     FROM generate_series(0, 4) wanted)
+    $query$, stretches(q), history_filter(q, 'd', true)) USING q;
 END $$;
 
 -- Gives the number of jobs, the earliest due time, and the number of rejected events.

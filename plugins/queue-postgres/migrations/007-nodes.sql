@@ -189,7 +189,7 @@ BEGIN
     FOREACH entry IN ARRAY ARRAY[
         'check_ready', 'commit_groups', 'count_deliveries', 'fetch_jobs', 'lease', 'list_history',
         'page_keys', 'poll', 'read_intake', 'read_keys', 'read_records', 'scan_lanes', 'sweep',
-        'tidy_floors', 'tidy_lanes', 'totals'
+        'tidy_floors', 'tidy_lanes', 'totals', 'write_chapter'
     ] LOOP
         EXECUTE format('ALTER FUNCTION %I
                         SET search_path = hookgate, pg_temp
