@@ -53,6 +53,17 @@ static uint64_t drained(const struct hg_slots *slots)
     return slots->held & slots->draining & idle;
 }
 
+/*
+ * Excess slots go together, if they drain before the next renewal. Were the idle ones to go first,
+ * the node that asked first would get only those.
+ */
+static bool should_release_now(const struct hg_slots *slots)
+{
+    uint64_t ready = drained(slots);
+
+    return ready && (slots->resigning || ready == (slots->held & slots->draining));
+}
+
 static uint64_t choose_excess(struct hg_slots *slots)
 {
     int32_t excess = __builtin_popcountll(slots->held) - fair_part(slots);
@@ -113,7 +124,8 @@ static void on_answer(struct hg_task *task)
     /* If the queue is away, the leases are left to run out. */
     slots->resigned = slots->leases.leaving && (!task->succeeded || slots->held == 0);
     if (!slots->resigned) {
-        bool urgent = first || drained(slots) || slots->resigning != slots->leases.leaving;
+        bool urgent =
+            first || should_release_now(slots) || slots->resigning != slots->leases.leaving;
 
         hg_loop_after(slots->timer, task->succeeded && urgent ? 0 : RENEWAL);
     }
@@ -199,7 +211,8 @@ void hg_slots_enter(struct hg_slots *slots, int32_t slot)
 
 void hg_slots_leave(struct hg_slots *slots, int32_t slot)
 {
-    if (--slots->busy[slot] == 0 && slots->shared && (slots->held & slots->draining & BIT(slot)))
+    if (--slots->busy[slot] == 0 && slots->shared && (slots->draining & BIT(slot)) &&
+        should_release_now(slots))
         hg_loop_soon(slots->timer);
 }
 

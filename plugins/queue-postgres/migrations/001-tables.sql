@@ -29,7 +29,8 @@ CREATE TABLE messages (
 ) WITH (toast_tuple_target = 4080);
 ALTER TABLE messages ALTER payload SET STORAGE EXTERNAL, REPLICA IDENTITY FULL;
 -- With its last column, a list skips rows without visiting them.
-CREATE INDEX messages_by_application ON messages (hash_of(application), sequence, hash_of(event_type))
+CREATE INDEX messages_by_application
+    ON messages (hash_of(application), sequence, hash_of(event_type))
     WHERE application IS NOT NULL;
 CREATE INDEX messages_by_id ON messages (id) WHERE id IS NOT NULL;
 CREATE INDEX messages_to_sweep ON messages (sweep_ms) WHERE sweep_ms IS NOT NULL;
@@ -47,7 +48,8 @@ CREATE TABLE deliveries (
     envelope text NOT NULL,
     PRIMARY KEY (sequence, endpoint)
 ) WITH (fillfactor = 50);
-CREATE INDEX deliveries_by_application ON deliveries (hash_of(application), sequence, hash_of(endpoint))
+CREATE INDEX deliveries_by_application
+    ON deliveries (hash_of(application), sequence, hash_of(endpoint))
     WHERE application IS NOT NULL;
 CREATE INDEX deliveries_troubled ON deliveries (hash_of(application), sequence, hash_of(endpoint))
     WHERE application IS NOT NULL AND troubled;

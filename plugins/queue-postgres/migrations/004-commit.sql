@@ -84,8 +84,8 @@ BEGIN
         UPDATE deliveries d
         SET status = w.status, next_ms = w.next_ms, troubled = w.status NOT IN (0, 2)
         FROM unnest(writes.later_deliveries) w,
-            LATERAL (SELECT ctid FROM deliveries WHERE sequence = w.sequence AND endpoint = w.endpoint
-                     LIMIT 1) stored
+            LATERAL (SELECT ctid FROM deliveries
+                     WHERE sequence = w.sequence AND endpoint = w.endpoint LIMIT 1) stored
         WHERE verdicts[w.place] = 1 AND d.ctid = stored.ctid AND d.status <> 2;
         GET DIAGNOSTICS updated = ROW_COUNT;
     END IF;
@@ -133,7 +133,7 @@ BEGIN
     END IF;
 END $$;
 
--- Key actions are 0 claim, 1 replace and 2 release. Of a group's actions on one key, the last counts.
+-- Key actions are 0 claim, 1 replace and 2 release. Of a group's actions on a key, the last counts.
 CREATE FUNCTION store_keys(written unique_key[], verdicts integer[], some_exist boolean)
 RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
