@@ -25,21 +25,26 @@ enum {
  * A turn of the loop takes in every reply, but starts only a few requests. So requests pile up only
  * while receivers are slow, and not while we are: then each would want a connection of its own, and
  * the handshakes would make us slower still.
+ *
+ * A start that needs a handshake is its share's last in the turn. The other shares go on, or a
+ * thousand lanes that reconnect after a timeout would hold a healthy one to their pace.
  */
 static void give_turns(struct hg_dispatcher *dispatcher)
 {
-    for (struct hg_seat *seat; dispatcher->starts < STARTS_A_TURN &&
-                               !hg_client_is_connecting(dispatcher->client) &&
-                               (seat = hg_budget_next(&dispatcher->sockets));) {
+    for (struct hg_seat *seat;
+         dispatcher->starts < STARTS_A_TURN && (seat = hg_budget_next(&dispatcher->sockets));) {
         struct hg_lane *lane = HG_CONTAINER(seat, struct hg_lane, send_seat);
+        struct hg_party *party = seat->party;
+        size_t connecting = hg_client_connecting(dispatcher->client);
 
-        if (hg_flow_wants(lane, hg_clock_now()).socket == seat->party) {
-            hg_attempt_start(lane, seat->party);
+        if (hg_flow_wants(lane, hg_clock_now()).socket == party) {
+            hg_attempt_start(lane, party);
+            party->share->resting = hg_client_connecting(dispatcher->client) > connecting;
             dispatcher->starts++;
         }
         hg_lane_review(lane);
     }
-    if (dispatcher->starts > 0 || hg_client_is_connecting(dispatcher->client))
+    if (dispatcher->starts > 0)
         hg_loop_after(dispatcher->next_turn, 0);
 }
 
@@ -47,7 +52,14 @@ HG_LOOP_CALLBACK(on_next_turn)
 {
     struct hg_dispatcher *dispatcher = context;
 
+    /* Lookups can end together, and leave more handshakes waiting than a turn begins. */
+    bool behind = hg_client_connecting(dispatcher->client) > HG_TIERS;
+
     dispatcher->starts = 0;
+    for (size_t tier = 0; tier < HG_TIERS; tier++)
+        dispatcher->sockets.shares[tier].resting = behind && tier != HG_TIER_HEALTHY;
+    if (behind)
+        hg_loop_after(dispatcher->next_turn, 0);
     hg_loop_soon(dispatcher->pump);
 }
 

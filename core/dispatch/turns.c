@@ -21,7 +21,7 @@ struct hg_seat *hg_budget_next(struct hg_budget *budget)
         struct hg_share *share = &budget->shares[budget->turn++ % HG_TIERS];
         struct hg_party *party = TAILQ_FIRST(&share->ring);
 
-        if (!party || !hg_party_has_room(party))
+        if (!party || share->resting || !hg_party_has_room(party))
             continue;
 
         struct hg_seat *seat = TAILQ_FIRST(&party->seats);

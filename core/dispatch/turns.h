@@ -37,6 +37,7 @@ struct hg_party {
 struct hg_share {
     TAILQ_HEAD(, hg_party) ring;
     size_t limit, used;
+    bool resting; /* the caller's to set: it gets no turn meanwhile */
 };
 
 struct hg_budget {

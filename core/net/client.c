@@ -54,7 +54,7 @@ struct hg_client {
     struct hg_pool *pool;
     struct event *pacer;
     TAILQ_HEAD(, call) queue, spares;
-    size_t spare_count;
+    size_t queue_count, spare_count;
 };
 
 static void free_call(struct call *call)
@@ -116,6 +116,13 @@ static void enqueue(struct call *call, int64_t resolved_at)
     if (TAILQ_EMPTY(&client->queue))
         hg_loop_after(client->pacer, 0);
     TAILQ_INSERT_TAIL(&client->queue, call, link);
+    client->queue_count++;
+}
+
+static void dequeue(struct call *call)
+{
+    TAILQ_REMOVE(&call->client->queue, call, link);
+    call->client->queue_count--;
 }
 
 static void on_resolved(struct hg_question *question, const struct hg_answer *answer)
@@ -265,7 +272,7 @@ static void on_timer(evutil_socket_t socket, short events, void *context)
         refuse(call, HG_OUTCOME_DNS, "the resolver did not answer: %s", call->post.url->host);
         break;
     case QUEUED:
-        TAILQ_REMOVE(&call->client->queue, call, link);
+        dequeue(call);
         refuse(call, HG_OUTCOME_INTERNAL, "%s",
                call->client->awaits_proxy ? "the resolver did not answer for the proxy"
                                           : "the gateway was too busy to connect in time");
@@ -303,7 +310,7 @@ static bool locate_proxy(struct hg_client *client)
 
     const char *failure = hg_proxy_failure(client->proxy);
     for (struct call *call; failure && (call = TAILQ_FIRST(&client->queue));) {
-        TAILQ_REMOVE(&client->queue, call, link);
+        dequeue(call);
         refuse(call, HG_OUTCOME_INTERNAL, "cannot find the proxy %s: %s",
                hg_proxy_name(client->proxy), failure);
     }
@@ -325,7 +332,7 @@ static void on_pace(evutil_socket_t socket, short events, void *context)
         if (!channel)
             channel = add_channel(call);
         begun += !hg_channel_is_connected(channel);
-        TAILQ_REMOVE(&client->queue, call, link);
+        dequeue(call);
         run(call, channel);
     }
     if (!TAILQ_EMPTY(&client->queue))
@@ -367,9 +374,9 @@ void hg_client_post(struct hg_client *client, const struct hg_post *post)
         resolve(call);
 }
 
-bool hg_client_is_connecting(const struct hg_client *client)
+size_t hg_client_connecting(const struct hg_client *client)
 {
-    return !TAILQ_EMPTY(&client->queue) && !client->awaits_proxy;
+    return client->awaits_proxy ? 0 : client->queue_count;
 }
 
 struct hg_client *hg_client_open(struct event_base *loop, const struct hg_egress_settings *egress,

@@ -60,7 +60,7 @@ void hg_client_close(struct hg_client *client);
 
 void hg_client_post(struct hg_client *client, const struct hg_post *post);
 
-/* Whether POSTs wait to begin a handshake. They wait for this loop alone, never for a receiver. */
-bool hg_client_is_connecting(const struct hg_client *client);
+/* How many POSTs wait to begin a handshake. They wait for this loop alone, never for a receiver. */
+size_t hg_client_connecting(const struct hg_client *client);
 
 #endif

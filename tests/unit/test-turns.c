@@ -42,6 +42,26 @@ static void an_application_with_many_lanes_gets_no_more_turns(void **state)
     assert_ptr_equal(hg_budget_next(&budget), &crowd[50]);
 }
 
+static void a_share_that_rests_holds_up_no_other(void **state)
+{
+    struct hg_budget budget;
+    struct hg_account account;
+    struct hg_seat healthy = {0};
+    struct hg_seat doubtful = {0};
+
+    (void)state;
+    hg_budget_start(&budget, BUDGET);
+    hg_account_start(&account, &budget);
+    hg_seat_move(&healthy, hg_account_choose(&account, HG_REPUTE_GOOD, true));
+    hg_seat_move(&doubtful, hg_account_choose(&account, HG_REPUTE_BAD, true));
+
+    doubtful.party->share->resting = true;
+    assert_ptr_equal(hg_budget_next(&budget), &healthy);
+    assert_ptr_equal(hg_budget_next(&budget), &healthy);
+    doubtful.party->share->resting = false;
+    assert_ptr_equal(hg_budget_next(&budget), &doubtful);
+}
+
 /* Lanes of one repute take all that they can, and never give any back. Returns how much. */
 static size_t hang(struct hg_account *account, enum hg_repute repute)
 {
@@ -115,6 +135,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_application_with_many_lanes_gets_no_more_turns),
+        cmocka_unit_test(a_share_that_rests_holds_up_no_other),
         cmocka_unit_test(an_application_that_hangs_leaves_room_for_others),
         cmocka_unit_test(a_rate_is_reached_and_not_passed_with_a_coarse_timer),
         cmocka_unit_test(a_clock_that_steps_back_does_not_stall_a_lane),
