@@ -359,6 +359,14 @@ def test_credentials_are_write_only_and_survive_a_round_trip(serve, queue, recei
     assert api.call("PUT", path, {"url": receiver.url, "auth": None}, expect=200)["auth"] is None
 
 
+def test_an_applications_own_token_may_set_them(api, receive):
+    issuer = Issuer()
+    app = api.app(webhookUrl=receive(issuer.check).url)
+    body = {"auth": oauth(api, receive(issuer))}
+    app.portal().call("PATCH", f"{app.path}/endpoint/default", body, expect=200)
+    assert attempt_of(app)["outcome"] == "success"
+
+
 def test_bad_credentials_are_refused_when_they_are_saved(api, receive, authority):
     server, identity = receive(), authority.issue()
     cert, key = identity.cert.read_text(), identity.key.read_text()
