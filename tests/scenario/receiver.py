@@ -70,6 +70,7 @@ class Receiver:
         self.requests = []
         self.connections = 0
         self._peers = set()
+        self._closed = False
         self._lock = threading.Lock()
         self._tls = identity and self._context(identity)
         self._socket = socket.socket(socket.AF_INET6 if host.version == 6 else socket.AF_INET)
@@ -104,6 +105,7 @@ class Receiver:
             self._acceptor.join()
         self._socket.close()
         with self._lock:
+            self._closed = True
             for peer in self._peers:
                 with contextlib.suppress(OSError):
                     socket.socket.shutdown(peer, socket.SHUT_RDWR)  # beneath TLS, which is in use
@@ -130,7 +132,8 @@ class Receiver:
                 peer = self._tls.wrap_socket(peer, server_side=True)
             with self._lock:
                 self._peers.add(peer)
-            self._converse(peer)
+            if not self._closed:  # as it may have been during the handshake
+                self._converse(peer)
         with self._lock:
             self._peers.discard(peer)
         peer.close()
