@@ -18,6 +18,9 @@ PLUGIN_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/plugins
 PLUGIN_CFLAGS = $(AM_CFLAGS) -fPIC -fvisibility=hidden
 PLUGIN_LINK_FLAGS = -shared
 
+# Writes a file as a C string.
+C_STRING = sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/'
+
 pkginclude_HEADERS = \
 	include/hookgate/plugin.h \
 	include/hookgate/queue.h \
@@ -54,11 +57,13 @@ include core/base/sources.am
 include plugins/signers.am
 include plugins/retries.am
 include plugins/queues.am
+include plugins/skeletons.am
 if HAVE_PQ
 include plugins/postgres.am
 endif
 
 include conf/conf.am
+include packaging/packaging.am
 
 UNIT_CPPFLAGS = $(CORE_CPPFLAGS) $(CMOCKA_CFLAGS) -DHG_BUILD_DIR='"$(abs_builddir)"' \
 	-DHG_SOURCE_DIR='"$(abs_srcdir)"'

@@ -35,9 +35,11 @@ static const struct hg_flag *flag_at(const struct hg_usage *usage, size_t index)
     return index < SHARED_FLAGS ? &shared[index] : &usage->flags[index - SHARED_FLAGS];
 }
 
-static void print_help(const char *command, const struct hg_usage *usage)
+static void print_help(const char *command, const struct hg_usage *usage,
+                       const struct hg_operands *operands)
 {
-    printf("Usage: hookgate %s [OPTION]...\n\n%s\n\n", command, usage->description);
+    printf("Usage: hookgate %s [OPTION]...%s%s\n\n%s\n\n", command, operands ? " " : "",
+           operands ? operands->synopsis : "", usage->description);
     for (size_t i = 0; i < SHARED_FLAGS + usage->flag_count; i++) {
         const struct hg_flag *flag = flag_at(usage, i);
         char *form = hg_format("--%s %s", flag->name, flag->argument ? flag->argument : "");
@@ -83,6 +85,12 @@ static struct option *getopt_table(const struct hg_usage *usage)
 struct hg_sources *hg_arguments_parse(int argc, char **argv, const struct hg_usage *usage,
                                       int *status)
 {
+    return hg_arguments_parse_with(argc, argv, usage, NULL, status);
+}
+
+struct hg_sources *hg_arguments_parse_with(int argc, char **argv, const struct hg_usage *usage,
+                                           struct hg_operands *operands, int *status)
+{
     struct parsed *parsed = hg_allocate(sizeof *parsed + 2 * (size_t)argc * sizeof(char *));
     struct hg_sources *sources = &parsed->sources;
     const char **assignments = parsed->texts + argc;
@@ -109,7 +117,9 @@ struct hg_sources *hg_arguments_parse(int argc, char **argv, const struct hg_usa
         }
     }
     free(table);
-    if (!error.text && optind < argc)
+    if (operands)
+        operands->given = (struct hg_texts){(const char **)argv + optind, (size_t)(argc - optind)};
+    else if (!error.text && optind < argc)
         hg_fail(&error, "%s takes only options; a configuration file follows -c", argv[0]);
     if (!error.text && !help)
         return sources;
@@ -119,7 +129,7 @@ struct hg_sources *hg_arguments_parse(int argc, char **argv, const struct hg_usa
         hg_fail(&error, "%s (see `hookgate %s --help`)", error.text, argv[0]);
         hg_arguments_report(&error);
     } else {
-        print_help(argv[0], usage);
+        print_help(argv[0], usage, operands);
     }
     free(parsed);
     return NULL;

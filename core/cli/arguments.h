@@ -25,6 +25,16 @@ struct hg_usage {
 struct hg_sources *hg_arguments_parse(int argc, char **argv, const struct hg_usage *usage,
                                       int *status);
 
+/* The arguments that are not options. */
+struct hg_operands {
+    const char *synopsis; /* for the help */
+    struct hg_texts given;
+};
+
+/* The same, for a command that takes some. */
+struct hg_sources *hg_arguments_parse_with(int argc, char **argv, const struct hg_usage *usage,
+                                           struct hg_operands *operands, int *status);
+
 /* Prints the error on standard error, clears it, and returns EXIT_FAILURE. */
 int hg_arguments_report(struct hg_error *error);
 

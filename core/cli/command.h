@@ -9,6 +9,7 @@ enum { HG_EXIT_USAGE = 2 };
 int hg_command_check(int argc, char **argv);
 int hg_command_copy(int argc, char **argv);
 int hg_command_listen(int argc, char **argv);
+int hg_command_plugin(int argc, char **argv);
 int hg_command_replay(int argc, char **argv);
 int hg_command_send(int argc, char **argv);
 int hg_command_serve(int argc, char **argv);

@@ -22,6 +22,7 @@ static const struct command {
     {"tail", hg_command_tail, "print an application's attempts as they end"},
     {"replay", hg_command_replay, "resend what has failed, or was missed"},
     {"copy", hg_command_copy, "copy a stopped queue into another"},
+    {"plugin", hg_command_plugin, "list the plugins, start a new one, or test one"},
     {"help", print_help, "print this help"},
     {"version", print_version, "print the version, and that of the plugin ABI"},
 };

@@ -82,8 +82,8 @@ static bool lay_assignment(struct layers *layers, const char *blame, const char 
            lay(layers, layer);
 }
 
-const struct hg_node *hg_layers_read(struct hg_arena *arena, const struct hg_sources *sources,
-                                     struct hg_error *error)
+static const struct hg_node *read_layers(struct hg_arena *arena, const struct hg_sources *sources,
+                                         bool alone, struct hg_error *error)
 {
     char *folder = getcwd(NULL, 0);
 
@@ -93,14 +93,29 @@ const struct hg_node *hg_layers_read(struct hg_arena *arena, const struct hg_sou
     }
 
     struct layers layers = {arena, error, hg_arena_text(arena, folder), NULL};
-    bool read = lay_assignment(&layers, "the defaults", bottom_layer);
+    bool read =
+        alone ? lay(&layers, new_layer(&layers, (struct hg_origin){"the options",
+                                                                   layers.working_folder, false}))
+              : lay_assignment(&layers, "the defaults", bottom_layer);
 
     free(folder);
-    if (sources->file_count == 0)
+    if (sources->file_count == 0 && !alone)
         read = read && lay_file(&layers, HG_CONF_DIR "/hookgate.yaml");
     for (size_t i = 0; read && i < sources->file_count; i++)
         read = lay_file(&layers, sources->files[i]);
     for (size_t i = 0; read && i < sources->assignment_count; i++)
         read = lay_assignment(&layers, "--set", sources->assignments[i]);
     return read ? layers.root : NULL;
+}
+
+const struct hg_node *hg_layers_read(struct hg_arena *arena, const struct hg_sources *sources,
+                                     struct hg_error *error)
+{
+    return read_layers(arena, sources, false, error);
+}
+
+const struct hg_node *hg_layers_read_alone(struct hg_arena *arena, const struct hg_sources *sources,
+                                           struct hg_error *error)
+{
+    return read_layers(arena, sources, true, error);
 }

@@ -9,4 +9,8 @@
 const struct hg_node *hg_layers_read(struct hg_arena *arena, const struct hg_sources *sources,
                                      struct hg_error *error);
 
+/* The same with nothing beneath them: no default, and no installed file. */
+const struct hg_node *hg_layers_read_alone(struct hg_arena *arena, const struct hg_sources *sources,
+                                           struct hg_error *error);
+
 #endif

@@ -3,12 +3,34 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/random.h"
+#include "config/option.h"
 
 #include <string.h>
+
+#define BLAME "broke its contract: it"
 
 /* What hg_host.fail() was told. One for each thread, as a queue's sessions run side by side. */
 static _Thread_local struct hg_error complaint;
 static _Thread_local bool complaint_has_place;
+
+bool hg_binding_read_options(struct hg_arena *arena, struct hg_binding *binding,
+                             struct hg_error *error)
+{
+    const struct hg_option *const *options = binding->module.descriptor.options;
+    size_t count = binding->module.option_count;
+    const char **names = hg_arena_allocate(arena, (count + 1) * sizeof *names);
+
+    for (size_t i = 0; i < count; i++)
+        names[i] = options[i]->name;
+    names[count] = "plugin";
+    if (!hg_option_check_keys(binding->node, names, count + 1, error))
+        return false;
+    binding->values = hg_arena_allocate(arena, count * sizeof(void *));
+    for (size_t i = 0; i < count; i++)
+        if (!hg_option_read(arena, binding->node, options[i], &binding->values[i], error))
+            return false;
+    return true;
+}
 
 static const struct hg_binding *binding_of(const struct hg_host *host)
 {
@@ -97,8 +119,13 @@ bool hg_instance_blame(const struct hg_instance *instance, struct hg_error *erro
     va_start(arguments, format);
     char *deed = hg_format_list(format, arguments);
     va_end(arguments);
-    hg_fail(error, "the plugin \"%s\" broke its contract: it %s",
-            instance->binding->module.descriptor.name, deed);
+    hg_fail(error, "the plugin \"%s\" " BLAME " %s", instance->binding->module.descriptor.name,
+            deed);
     free(deed);
     return false;
+}
+
+bool hg_instance_is_blamed(const struct hg_error *error)
+{
+    return strstr(error->text, BLAME);
 }

@@ -12,6 +12,10 @@ struct hg_binding {
     const struct hg_value **values; /* one for each declared option; NULL where it is not set */
 };
 
+/* Checks `node` against the options that the module declares, and fills in `values`. */
+bool hg_binding_read_options(struct hg_arena *arena, struct hg_binding *binding,
+                             struct hg_error *error);
+
 /* It must not move while it is open. */
 struct hg_instance {
     struct hg_host host; /* first, so that a pointer to it is a pointer to the whole */
@@ -34,5 +38,8 @@ bool hg_instance_finish(const struct hg_instance *instance, bool succeeded, stru
 /* As hg_fail(), for a plugin that broke its contract; the text says what "it" did. */
 bool hg_instance_blame(const struct hg_instance *instance, struct hg_error *error,
                        const char *format, ...) HG_PRINTF(3, 4);
+
+/* Whether an error came from there, and is not one that the plugin gave. */
+bool hg_instance_is_blamed(const struct hg_error *error);
 
 #endif

@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const char *const kind_names[] = {
+const char *const hg_kind_names[] = {
     [HG_PLUGIN_SIGNER] = "signer",
     [HG_PLUGIN_RETRY] = "retry",
     [HG_PLUGIN_QUEUE] = "queue",
@@ -43,7 +43,7 @@ static char *search(enum hg_plugin_kind kind, const char *name, const struct hg_
         const char *folder = i < folders->count ? folders->items[i] : HG_PLUGIN_DIR;
 
         hg_buffer_format(&searched, "%s%s", i > 0 ? ", " : "", folder);
-        path = hg_format("%s/%s-%s.so", folder, kind_names[kind], name);
+        path = hg_format("%s/%s-%s.so", folder, hg_kind_names[kind], name);
 
         /* A folder that cannot be read is an error, not a reason to load some other file. */
         if (access(path, F_OK) != 0 && errno == ENOENT) {
@@ -52,7 +52,7 @@ static char *search(enum hg_plugin_kind kind, const char *name, const struct hg_
         }
     }
     if (!path)
-        hg_fail(error, "there is no %s-%s.so in %s (plugin_dirs adds folders)", kind_names[kind],
+        hg_fail(error, "there is no %s-%s.so in %s (plugin_dirs adds folders)", hg_kind_names[kind],
                 name, searched.data);
     hg_buffer_clear(&searched);
     return path;
@@ -70,11 +70,11 @@ static bool adopt_descriptor(struct hg_module *module, const struct hg_plugin *t
         return hg_fail(error, "was built for plugin ABI %d.%d, and this hookgate has %d.%d",
                        theirs->abi_major, theirs->abi_minor, HG_ABI_MAJOR, HG_ABI_MINOR);
     memcpy(ours, theirs, HG_MIN(theirs->size, sizeof *ours));
-    if (ours->kind < HG_PLUGIN_SIGNER || ours->kind >= HG_COUNT(kind_names))
+    if (ours->kind < HG_PLUGIN_SIGNER || ours->kind >= HG_COUNT(hg_kind_names))
         return hg_fail(error, "is of no known kind");
-    if (ours->kind != kind)
-        return hg_fail(error, "is a %s plugin, not a %s plugin", kind_names[ours->kind],
-                       kind_names[kind]);
+    if (kind != HG_ANY_KIND && ours->kind != kind)
+        return hg_fail(error, "is a %s plugin, not a %s plugin", hg_kind_names[ours->kind],
+                       hg_kind_names[kind]);
     if (!ours->name || !ours->open || !ours->close || !ours->operations)
         return hg_fail(error, "lacks one of name, open, close and operations in its descriptor");
     memcpy(&module->operations, ours->operations,

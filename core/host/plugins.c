@@ -1,25 +1,6 @@
 #include "host/plugins.h"
 
-#include "config/option.h"
 #include "host/instance.h"
-
-static bool read_options(struct hg_arena *arena, struct hg_binding *binding, struct hg_error *error)
-{
-    const struct hg_option *const *options = binding->module.descriptor.options;
-    size_t count = binding->module.option_count;
-    const char **names = hg_arena_allocate(arena, (count + 1) * sizeof *names);
-
-    for (size_t i = 0; i < count; i++)
-        names[i] = options[i]->name;
-    names[count] = "plugin";
-    if (!hg_option_check_keys(binding->node, names, count + 1, error))
-        return false;
-    binding->values = hg_arena_allocate(arena, count * sizeof(void *));
-    for (size_t i = 0; i < count; i++)
-        if (!hg_option_read(arena, binding->node, options[i], &binding->values[i], error))
-            return false;
-    return true;
-}
 
 static bool load(struct hg_plugins *plugins, struct hg_binding *binding, enum hg_plugin_kind kind,
                  const struct hg_plugin_settings *wanted, struct hg_error *error)
@@ -28,7 +9,7 @@ static bool load(struct hg_plugins *plugins, struct hg_binding *binding, enum hg
     if (!hg_module_load(&binding->module, kind, wanted->plugin, &plugins->settings->plugin_dirs,
                         error))
         return hg_node_fail(wanted->node, "plugin", error, "%s", error->text);
-    return read_options(&plugins->arena, binding, error);
+    return hg_binding_read_options(&plugins->arena, binding, error);
 }
 
 struct hg_plugins *hg_plugins_load(const struct hg_settings *settings, struct hg_error *error)

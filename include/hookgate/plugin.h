@@ -69,6 +69,7 @@ struct hg_option {
     bool secret;                /* the value is never printed */
     const char *const *choices; /* NULL-terminated, for HG_OPTION_CHOICE */
     double minimum, maximum;    /* for numeric types, in the value's unit; no bounds if equal */
+    const char *example;        /* as YAML, or NULL; the kit uses it for a required option */
 };
 
 /* A checked option. `text` is always set for a single value, whatever its type. */

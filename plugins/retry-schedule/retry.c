@@ -9,6 +9,7 @@ static const struct hg_option *const options[] = {
         .type = HG_OPTION_DURATION,
         .shape = HG_SHAPE_LIST,
         .required = true,
+        .example = "[1m, 5m, 30m]",
         .maximum = HG_POLICY_LONGEST_WAIT,
         .help = "The wait after each failed attempt; there is one attempt more than waits.",
     },

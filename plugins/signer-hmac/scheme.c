@@ -31,6 +31,7 @@ const struct hg_option *const hg_scheme_options[] = {
         .type = HG_OPTION_TEXT,
         .required = true,
         .help = "The template of the text that is signed.",
+        .example = "\"{timestamp}.{body}\"",
     },
     &(const struct hg_option){
         .name = "headers",
@@ -38,6 +39,7 @@ const struct hg_option *const hg_scheme_options[] = {
         .shape = HG_SHAPE_MAP,
         .required = true,
         .help = "The name and template of each header; one of them holds {signature}.",
+        .example = "{X-Signature: \"t={timestamp},v1={signature}\"}",
     },
     &(const struct hg_option){
         .name = "digest",

@@ -1,15 +1,15 @@
-/* The manual has a row for every key that the code reads, and gives the same default. */
+/* The manual has a row for every key that the core reads, with the same default, and no others. */
 #include "configured.h"
 
+#include "base/text.h"
 #include "config/schema.h"
-#include "host/instance.h"
 
 #include <stdio.h>
 #include <string.h>
 
 static char *manual;
 
-static void assert_documented(const struct hg_option *option)
+static void assert_documented(const char *table, const struct hg_option *option)
 {
     char *start = hg_format("\n| `%s` | ", option->name);
     char *expected = option->fallback
@@ -17,45 +17,48 @@ static void assert_documented(const struct hg_option *option)
                          : hg_format("%s%s |", start, option->required ? "required" : "none");
 
     /* The manual does not name the version. */
-    if (!strstr(manual, strstr(expected, PACKAGE_VERSION) ? start : expected))
+    if (option->type && !strstr(table, strstr(expected, PACKAGE_VERSION) ? start : expected))
         fail_msg("docs/configuration.md has no row that begins:%s", expected);
     free(start);
     free(expected);
 }
 
-static void assert_options_documented(const struct hg_binding *binding)
+/* `row` begins at a key. A mapping that other code reads may have rows for what is in it. */
+static void assert_real(const char *row, const struct hg_schema *schema)
 {
-    assert_true(binding->module.option_count > 0);
-    for (size_t i = 0; i < binding->module.option_count; i++)
-        assert_documented(binding->module.descriptor.options[i]);
+    for (size_t i = 0; i < schema->count; i++) {
+        const struct hg_option *option = &schema->settings[i].option;
+        const char *rest = hg_text_after(row, option->name);
+
+        if (rest && (*rest == '`' || (*rest == '.' && !option->type)))
+            return;
+    }
+    fail_msg("docs/configuration.md has the unknown key %.*s", (int)strcspn(row, "`"), row);
 }
 
-static void every_core_key_is_documented(void **state)
+static void assert_section_matches(const char *heading, const struct hg_schema *schema)
 {
-    const struct hg_schema *schemas[] = {&hg_top_schema, &hg_profile_schema, &hg_event_type_schema};
+    const char *start = hg_must(strstr(manual, heading));
+    char *table = hg_must(strndup(start, (size_t)(strstr(start + 1, "\n#") - start)));
 
-    (void)state;
-    for (size_t i = 0; i < HG_COUNT(schemas); i++)
-        for (size_t j = 0; j < schemas[i]->count; j++)
-            if (schemas[i]->settings[j].option.type)
-                assert_documented(&schemas[i]->settings[j].option);
+    for (size_t i = 0; i < schema->count; i++)
+        assert_documented(table, &schema->settings[i].option);
+    for (const char *row = table; (row = strstr(row, "\n| `"));)
+        assert_real(row += strlen("\n| `"), schema);
+    free(table);
 }
 
-static void every_signer_and_retry_option_is_documented(void **state)
+static void the_documented_keys_are_the_real_ones(void **state)
 {
     (void)state;
-    assert_works(try_profiles(TEXTS(SHIPPED("a55")), NULL));
-    assert_options_documented(configured.plugins->signers);
-    assert_options_documented(configured.plugins->retries);
-    assert_works(try_plugin("retry", "{plugin: exponential}"));
-    assert_options_documented(configured.plugins->retries);
+    assert_section_matches("\n## Keys\n", &hg_top_schema);
+    assert_section_matches("\n### A profile\n", &hg_profile_schema);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        CONFIGURED_TEST(every_core_key_is_documented),
-        CONFIGURED_TEST(every_signer_and_retry_option_is_documented),
+        cmocka_unit_test(the_documented_keys_are_the_real_ones),
     };
     FILE *file = fopen(HG_SOURCE_DIR "/docs/configuration.md", "r");
     size_t size = 0;
