@@ -2,15 +2,69 @@
 
 #include "api/page.h"
 
+#include <string.h>
+
 static cJSON *show(struct hg_api_call *call, const struct hg_entry *entry)
 {
     return hg_application_show(call->view, entry);
 }
 
+struct filter {
+    const char *search;
+    bool needs_any, needs_enabled, needs_real; /* of its endpoints */
+};
+
+static bool matches(const struct hg_application *application, const char *search)
+{
+    const struct hg_entry *entry = &application->entry;
+
+    return !search || strcasestr(application->name, search) || strcasestr(entry->id, search) ||
+           (entry->uid && strcasestr(entry->uid, search));
+}
+
+/* The last two leave out only an application that has endpoints, and none of another sort. */
+static bool has_wanted_endpoints(const struct hg_catalog *catalog, const char *id,
+                                 const struct filter *filter)
+{
+    struct hg_entries endpoints = hg_catalog_list(catalog, HG_KIND_ENDPOINT, id);
+    bool any = false, enabled = false, real = false;
+
+    for (size_t i = 0; i < endpoints.count; i++) {
+        const struct hg_endpoint *endpoint = (const struct hg_endpoint *)endpoints.items[i];
+
+        if (!endpoint->url)
+            continue;
+        any = true;
+        enabled = enabled || !endpoint->disabled;
+        real = real || !hg_text_after(endpoint->url, "https://play.svix.com/");
+    }
+    if (!any)
+        return !filter->needs_any;
+    return (enabled || !filter->needs_enabled) && (real || !filter->needs_real);
+}
+
+static cJSON *show_listed(struct hg_api_call *call, const struct hg_entry *entry)
+{
+    const struct hg_application *application = (const struct hg_application *)entry;
+    const struct filter *filter = call->context;
+    bool listed = !application->operational && matches(application, filter->search) &&
+                  has_wanted_endpoints(call->view->catalog, entry->id, filter);
+
+    return listed ? show(call, entry) : NULL;
+}
+
 void hg_applications_list(struct hg_api_call *call)
 {
+    struct filter filter = {
+        hg_query_words(&call->query, "search"),
+        hg_query_flag(&call->query, "exclude_apps_with_no_endpoints", false),
+        hg_query_flag(&call->query, "exclude_apps_with_disabled_endpoints", false),
+        hg_query_flag(&call->query, "exclude_apps_with_svix_play_endpoints", false),
+    };
+
+    call->context = &filter;
     hg_page_reply_entries(call, hg_catalog_list(call->view->catalog, HG_KIND_APPLICATION, NULL),
-                          false, show);
+                          false, show_listed);
 }
 
 void hg_applications_get(struct hg_api_call *call)

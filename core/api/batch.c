@@ -11,6 +11,7 @@
 #include "api/call.h"
 #include "api/reply.h"
 #include "base/clock.h"
+#include "dispatch/operational.h"
 
 #include <string.h>
 
@@ -135,7 +136,7 @@ static void commit_round(struct hg_api_call *call)
             continue;
         bytes += hg_write_size(write);
         batch->unanswered++;
-        hg_link_commit(call->view->link, write, on_entry_committed, entry);
+        hg_operational_commit(call->view, write, on_entry_committed, entry);
     }
     if (bytes > 0 && call->idempotency.asked && !call->idempotency.memo.data)
         commit_record(batch);

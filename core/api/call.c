@@ -13,6 +13,7 @@
 #include "base/id.h"
 #include "base/scanner.h"
 #include "dispatch/message.h"
+#include "dispatch/operational.h"
 #include "dispatch/publish.h"
 
 #include <string.h>
@@ -166,14 +167,18 @@ static void take_message(struct hg_api_call *call)
         refuse_missing(call, "message", call->names.msg);
 }
 
-/* To an application's token, there is no other. */
+/* With a reference. To an application's token, there is no other. */
 static const struct hg_application *find_application(const struct hg_api_call *call)
 {
+    if (call->route->flags & HG_ROUTE_OPERATIONAL)
+        return hg_application_operational(call->view);
+
     const struct hg_application *application =
         call->names.app ? hg_application_find(call->view->catalog, call->names.app) : NULL;
 
     if (application && call->token && strcmp(application->entry.id, call->token->application) != 0)
         return NULL;
+    hg_shared_keep(application);
     return application;
 }
 
@@ -191,7 +196,6 @@ static void resolve(struct hg_api_call *call)
     if (call->application && names->endpoint)
         call->endpoint = (const void *)hg_catalog_resolve(
             catalog, HG_KIND_ENDPOINT, call->application->entry.id, names->endpoint);
-    hg_shared_keep(call->application);
     hg_shared_keep(call->endpoint);
 
     if (names->app && !call->application && (!upserts || names->endpoint || call->token))
@@ -359,7 +363,7 @@ void hg_call_commit(struct hg_api_call *call, struct hg_write *write, int status
         reply(call, status, call->reply);
     } else {
         hg_idempotency_claim(&call->idempotency, status, call->reply, write);
-        hg_link_commit(call->view->link, write, on_committed, call);
+        hg_operational_commit(call->view, write, on_committed, call);
     }
 }
 
@@ -367,7 +371,7 @@ void hg_call_prepare(struct hg_api_call *call, struct hg_write *write)
 {
     call->status = RUN_AGAIN;
     if (write)
-        hg_link_commit(call->view->link, write, on_committed, call);
+        hg_operational_commit(call->view, write, on_committed, call);
     else
         hg_call_refuse(call);
 }

@@ -1,7 +1,7 @@
 #include "api/endpoints.h"
 
 #include "api/page.h"
-#include "base/text.h"
+#include "catalog/notice.h"
 
 /* Until it has a URL or has been used, the default endpoint is no more than a secret. */
 static cJSON *show_listed(struct hg_api_call *call, const struct hg_entry *entry)
@@ -55,7 +55,11 @@ static void store(struct hg_api_call *call, struct hg_endpoint *endpoint, int st
     struct hg_write *write = hg_call_write(call);
     cJSON *shown = status == 204 ? NULL : hg_endpoint_show(call->view, &endpoint->entry);
 
-    hg_endpoint_store(call->view, endpoint, write);
+    /* The operational application is stored with its first endpoint. */
+    if (call->application->operational &&
+        !hg_application_find(call->view->catalog, HG_OPERATIONAL_APPLICATION))
+        hg_entry_store(&call->application->entry, write);
+    hg_endpoint_store(call->view, call->application, endpoint, write);
     hg_shared_drop(endpoint);
     hg_call_commit(call, write, status, shown);
 }
@@ -99,6 +103,8 @@ void hg_endpoints_delete(struct hg_api_call *call)
 
     struct hg_write *write = hg_call_write(call);
     hg_endpoint_delete(call->view, call->endpoint, write);
+    hg_notice_add(call->view, "endpoint.deleted", call->application, &call->endpoint->entry, NULL,
+                  write);
     hg_call_commit(call, write, 204, NULL);
 }
 

@@ -18,6 +18,8 @@ hg_handler hg_event_types_get_all, hg_event_types_create, hg_event_types_get, hg
 
 hg_handler hg_examples_send;
 
+hg_handler hg_profiles_list, hg_plugins_list;
+
 hg_handler hg_headers_get, hg_headers_put, hg_headers_patch;
 
 hg_handler hg_messages_create, hg_messages_list, hg_messages_get;

@@ -4,8 +4,6 @@
 
 #include "api/page.h"
 
-#define HG_ATTEMPT_PREFIX "atmpt_"
-
 /* Of one message. Resends can add deliveries to endpoints made since, so it is more than one set.
  */
 enum { HG_DELIVERY_LIMIT = 4 * HG_ENDPOINT_LIMIT };

@@ -53,6 +53,17 @@ const char *hg_query_text(const struct hg_parameters *query, const char *name)
     return next_value(query, name, &at);
 }
 
+const char *hg_query_words(const struct hg_parameters *query, const char *name)
+{
+    struct hg_parameters spaced = *query;
+    char *text = hg_arena_text(query->arena, query->text);
+
+    for (char *plus = text; (plus = strchr(plus, '+'));)
+        *plus = ' ';
+    spaced.text = text;
+    return hg_query_text(&spaced, name);
+}
+
 struct hg_texts hg_query_list(const struct hg_parameters *query, const char *name)
 {
     const char *at = query->text;

@@ -21,6 +21,9 @@ char *hg_query_decode(struct hg_arena *arena, const char *text, size_t length);
 /* Or NULL. */
 const char *hg_query_text(const struct hg_parameters *query, const char *name);
 
+/* The same for a search, in which a '+' is a space, as a form writes it. In a time it is not. */
+const char *hg_query_words(const struct hg_parameters *query, const char *name);
+
 /* All values: between commas, repeated, or as name[] and name[N]. */
 struct hg_texts hg_query_list(const struct hg_parameters *query, const char *name);
 

@@ -9,6 +9,7 @@
 #define PREFIX "/api/v1"
 #define APP "/app/{app}"
 #define ENDPOINT APP "/endpoint/{endpoint}"
+#define OPERATIONAL "/operational-webhook/endpoint"
 #define MESSAGE APP "/msg/{msg}"
 
 /* They are tried in order, so the hot one comes first. */
@@ -52,6 +53,7 @@ static const struct hg_api_route routes[] = {
     {"GET", APP "/attempt/endpoint/{endpoint}", hg_attempts_list, HG_MAY_VIEW},
     {"GET", APP "/attempt/msg/{msg}", hg_attempts_list, HG_MAY_VIEW},
     {"GET", MESSAGE "/attempt", hg_attempts_list, HG_MAY_VIEW},
+    {"GET", MESSAGE "/endpoint/{endpoint}/attempt", hg_attempts_list, HG_MAY_VIEW},
     {"GET", MESSAGE "/attempt/{id}", hg_attempts_get, HG_MAY_VIEW},
 
     {"GET", "/event-type", hg_event_types_get_all, HG_MAY_VIEW},
@@ -60,6 +62,23 @@ static const struct hg_api_route routes[] = {
     {"PUT", "/event-type/{id}", hg_event_types_put, HG_ROUTE_BODY},
     {"PATCH", "/event-type/{id}", hg_event_types_patch, HG_ROUTE_BODY},
     {"DELETE", "/event-type/{id}", hg_event_types_delete, 0},
+
+    {"GET", OPERATIONAL, hg_endpoints_list, HG_ROUTE_OPERATIONAL},
+    {"POST", OPERATIONAL, hg_endpoints_put, HG_ROUTE_OPERATIONAL | HG_ROUTE_BODY},
+    {"GET", OPERATIONAL "/{endpoint}", hg_endpoints_get, HG_ROUTE_OPERATIONAL},
+    {"PUT", OPERATIONAL "/{endpoint}", hg_endpoints_put,
+     HG_ROUTE_OPERATIONAL | HG_ROUTE_BODY | HG_ROUTE_UPSERTS},
+    {"PATCH", OPERATIONAL "/{endpoint}", hg_endpoints_patch, HG_ROUTE_OPERATIONAL | HG_ROUTE_BODY},
+    {"DELETE", OPERATIONAL "/{endpoint}", hg_endpoints_delete, HG_ROUTE_OPERATIONAL},
+    {"GET", OPERATIONAL "/{endpoint}/secret", hg_secrets_get, HG_ROUTE_OPERATIONAL},
+    {"POST", OPERATIONAL "/{endpoint}/secret/rotate", hg_secrets_post_rotation,
+     HG_ROUTE_OPERATIONAL | HG_ROUTE_BODY},
+    {"GET", OPERATIONAL "/{endpoint}/headers", hg_headers_get, HG_ROUTE_OPERATIONAL},
+    {"PUT", OPERATIONAL "/{endpoint}/headers", hg_headers_put,
+     HG_ROUTE_OPERATIONAL | HG_ROUTE_BODY},
+
+    {"GET", "/profile", hg_profiles_list, HG_MAY_VIEW},
+    {"GET", "/plugin", hg_plugins_list, 0},
 
     {"POST", "/auth/app-portal-access/{app}", hg_tokens_create,
      HG_ROUTE_BODY | HG_ROUTE_UPSERTS | HG_ROUTE_REPLAYS},

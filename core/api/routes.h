@@ -21,8 +21,9 @@ enum hg_route_flag {
      * catalogue has changed or the idempotency key is taken.
      */
     HG_ROUTE_PUBLISHES = 1 << 12,
-    HG_ROUTE_BATCH = 1 << 13,   /* takes a list of messages */
-    HG_ROUTE_REPLAYS = 1 << 14, /* its handler answers a repeat: see hg_idempotency_keep_id() */
+    HG_ROUTE_BATCH = 1 << 13,       /* takes a list of messages */
+    HG_ROUTE_REPLAYS = 1 << 14,     /* its handler answers a repeat: see hg_idempotency_keep_id() */
+    HG_ROUTE_OPERATIONAL = 1 << 15, /* its application is the operational one */
 };
 
 /* Begins a path that is not below /api/v1. */

@@ -25,6 +25,8 @@ static void decode(struct hg_entry *entry, const cJSON *document)
 {
     struct hg_application *application = (struct hg_application *)entry;
 
+    application->name = hg_entry_text(entry, document, "name");
+    application->operational = strcmp(entry->id, HG_OPERATIONAL_APPLICATION) == 0;
     application->profile = hg_entry_text(entry, document, "profile");
     application->throttle_rate = (int32_t)hg_json_integer(document, "throttleRate", 0);
 }
@@ -34,6 +36,26 @@ const struct hg_kind_rules hg_application_rules = {"app", sizeof(struct hg_appli
 const struct hg_application *hg_application_find(const struct hg_catalog *catalog, const char *name)
 {
     return (const void *)hg_catalog_resolve(catalog, HG_KIND_APPLICATION, NULL, name);
+}
+
+const struct hg_application *hg_application_operational(const struct hg_view *view)
+{
+    const char *id = HG_OPERATIONAL_APPLICATION;
+    const struct hg_application *stored = hg_application_find(view->catalog, id);
+
+    if (stored) {
+        hg_shared_keep(stored);
+        return stored;
+    }
+
+    cJSON *document = hg_fields_begin(NULL, HG_APPLICATION_PREFIX);
+    hg_json_set_text(document, "id", id);
+    hg_json_set_text(document, "name", "Operational webhooks");
+    hg_json_set_text(document, "profile", view->profiles->standard->settings->name);
+
+    struct hg_entry *entry = hg_entry_new(HG_KIND_APPLICATION, id, id, document);
+    cJSON_Delete(document);
+    return (struct hg_application *)entry;
 }
 
 static cJSON *show(const struct hg_entry *entry, const struct hg_endpoint *standard)
@@ -116,7 +138,7 @@ static const struct hg_endpoint *edit_default(const struct hg_view *view,
             : hg_endpoint_make_default(view, application, changes, refusal);
     cJSON_Delete(changes);
     if (endpoint) {
-        hg_endpoint_store(view, endpoint, write);
+        hg_endpoint_store(view, application, endpoint, write);
     } else if (hg_text_equal(refusal->field, "url")) {
         free(refusal->field);
         refusal->field = hg_copy_text("webhookUrl");

@@ -6,10 +6,15 @@
 
 #define HG_APPLICATION_PREFIX "app_"
 
+/* The operator's own, which is not listed: its endpoints get the operational events. */
+#define HG_OPERATIONAL_APPLICATION HG_APPLICATION_PREFIX "operational"
+
 struct hg_application {
     struct hg_entry entry;
+    const char *name;
     const char *profile;
     int32_t throttle_rate; /* or 0 */
+    bool operational;
 };
 
 extern const struct hg_kind_rules hg_application_rules;
@@ -18,6 +23,9 @@ extern const struct hg_field hg_application_fields[];
 /* By id or uid; or NULL. */
 const struct hg_application *hg_application_find(const struct hg_catalog *catalog,
                                                  const char *name);
+
+/* The operational one, with a reference for the caller. It is new if none is stored yet. */
+const struct hg_application *hg_application_operational(const struct hg_view *view);
 
 /*
  * The write that creates an application (if `old` is NULL) or changes one, with its default

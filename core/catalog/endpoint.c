@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "catalog/headers.h"
+#include "catalog/notice.h"
 #include "catalog/standing.h"
 #include "catalog/value.h"
 
@@ -241,14 +242,17 @@ static void forget_standing(const struct hg_view *view, const struct hg_endpoint
         hg_entry_delete(&standing->entry, write);
 }
 
-void hg_endpoint_store(const struct hg_view *view, const struct hg_endpoint *endpoint,
-                       struct hg_write *write)
+void hg_endpoint_store(const struct hg_view *view, const struct hg_application *application,
+                       const struct hg_endpoint *endpoint, struct hg_write *write)
 {
     const struct hg_entry *entry = &endpoint->entry;
     const struct hg_endpoint *old = hg_endpoint_find(view->catalog, entry->scope, entry->id);
 
     if (old && hg_endpoint_is_renewed(old, endpoint))
         forget_standing(view, endpoint, write);
+    if (old || endpoint->url)
+        hg_notice_add(view, old ? "endpoint.updated" : "endpoint.created", application, entry, NULL,
+                      write);
     hg_entry_store(entry, write);
 }
 

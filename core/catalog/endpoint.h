@@ -70,8 +70,8 @@ struct hg_endpoint *hg_endpoint_make(const struct hg_view *view,
 bool hg_endpoint_is_renewed(const struct hg_endpoint *old, const struct hg_endpoint *endpoint);
 
 /* Each adds to a write. The reason is for people to read. */
-void hg_endpoint_store(const struct hg_view *view, const struct hg_endpoint *endpoint,
-                       struct hg_write *write);
+void hg_endpoint_store(const struct hg_view *view, const struct hg_application *application,
+                       const struct hg_endpoint *endpoint, struct hg_write *write);
 void hg_endpoint_disable(const struct hg_endpoint *endpoint, const char *reason,
                          struct hg_write *write);
 void hg_endpoint_delete(const struct hg_view *view, const struct hg_endpoint *endpoint,

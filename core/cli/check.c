@@ -1,98 +1,20 @@
 /*
  * `hookgate check`: does all that a start would, short of opening the queue or a socket, and says
- * what each profile will do. What it says of retries it learns by asking the retry plugin, so it
- * is as true of a user's own plugin as of the bundled ones.
+ * what each profile will do.
  */
-#include "base/buffer.h"
 #include "cli/arguments.h"
 #include "cli/command.h"
 #include "config/node.h"
 #include "config/quantity.h"
+#include "host/forecast.h"
 #include "host/profile.h"
 #include "net/proxy.h"
 
 #include <stdio.h>
 
-/* A policy may never give up. */
-enum { ATTEMPTS_SHOWN = 24, ATTEMPTS_FOLLOWED = 10000 };
-
-enum { FIRST_STATUS = 300, LAST_STATUS = 599 };
-
-/* The draws that give the middle wait, and the two extremes of any jitter. */
-#define MIDDLE_DRAW 0.5
-#define LOWEST_DRAW 0.0
-#define HIGHEST_DRAW (1 - 0x1p-53)
-
-/* Questions to one policy. After it breaks its contract, `error` is set and it always gives up. */
-struct inquiry {
-    struct hg_retry *retry;
-    struct hg_error *error;
-};
-
-static struct hg_decision ask(struct inquiry *inquiry, struct hg_failure failure, double draw)
-{
-    struct hg_decision decision;
-
-    failure.random = draw;
-    if (!inquiry->error->text && hg_retry_ask(inquiry->retry, &failure, &decision, inquiry->error))
-        return decision;
-    return (struct hg_decision){.verdict = HG_VERDICT_GIVE_UP};
-}
-
-static struct hg_failure first_failure(enum hg_outcome outcome, int32_t status)
-{
-    return (struct hg_failure){.attempt = 1, .outcome = outcome, .status = status};
-}
-
-static bool leads_to(struct inquiry *inquiry, enum hg_outcome outcome, int32_t status,
-                     enum hg_verdict verdict)
-{
-    return ask(inquiry, first_failure(outcome, status), MIDDLE_DRAW).verdict == verdict;
-}
-
 static void print_label(const char *label)
 {
     printf("  %-11s", label);
-}
-
-/* Lists, on one line or none, the failures of a first attempt that get this verdict. */
-static void print_failures(struct inquiry *inquiry, const char *label, enum hg_verdict verdict)
-{
-    struct hg_buffer list = {0};
-
-    for (int32_t first = FIRST_STATUS; first <= LAST_STATUS; first++) {
-        int32_t end = first;
-
-        while (end <= LAST_STATUS && leads_to(inquiry, HG_OUTCOME_STATUS, end, verdict))
-            end++;
-        if (end > first)
-            hg_buffer_format(&list, " %d", first);
-        if (end > first + 1)
-            hg_buffer_format(&list, "-%d", end - 1);
-        first = end;
-    }
-    for (enum hg_outcome outcome = HG_OUTCOME_TIMEOUT; outcome <= HG_OUTCOME_BLOCKED; outcome++)
-        if (leads_to(inquiry, outcome, 0, verdict))
-            hg_buffer_format(&list, " %s", hg_outcome_names[outcome]);
-    if (list.size > 0) {
-        print_label(label);
-        printf("%s\n", list.data);
-    }
-    hg_buffer_clear(&list);
-}
-
-/* A failure that the policy retries, if there is one. */
-static struct hg_failure typical_failure(struct inquiry *inquiry)
-{
-    for (enum hg_outcome outcome = HG_OUTCOME_TIMEOUT; outcome <= HG_OUTCOME_BLOCKED; outcome++)
-        if (leads_to(inquiry, outcome, 0, HG_VERDICT_RETRY))
-            return first_failure(outcome, 0);
-
-    int32_t status = LAST_STATUS;
-
-    while (status > FIRST_STATUS && !leads_to(inquiry, HG_OUTCOME_STATUS, status, HG_VERDICT_RETRY))
-        status--;
-    return first_failure(HG_OUTCOME_STATUS, status);
 }
 
 /* To three digits or so: the last millisecond of a jittered wait tells nobody anything. */
@@ -103,39 +25,36 @@ static struct hg_quantity_text roughly(int64_t duration_ms)
     return hg_duration_format((duration_ms + step / 2) / step * step);
 }
 
-static void print_retry(struct inquiry *inquiry, struct hg_failure failure, int64_t wait_ms)
+static void print_failures(const char *label, struct hg_texts failures)
 {
-    int64_t shortest = ask(inquiry, failure, LOWEST_DRAW).delay_ms;
-    int64_t longest = ask(inquiry, failure, HIGHEST_DRAW).delay_ms;
-
-    printf("  %11d  %-12s  %s", failure.attempt + 1,
-           hg_duration_format(failure.age_ms + wait_ms).text, hg_duration_format(wait_ms).text);
-    if (shortest != longest)
-        printf(" (%s to %s)", roughly(shortest).text, roughly(longest).text);
+    if (failures.count == 0)
+        return;
+    print_label(label);
+    for (size_t i = 0; i < failures.count; i++)
+        printf(" %s", failures.items[i]);
     putchar('\n');
 }
 
-static void print_attempts(struct inquiry *inquiry)
+static void print_attempts(const struct hg_forecast *forecast)
 {
-    struct hg_failure failure = typical_failure(inquiry);
-
     printf("  %11s  %-12s  %s\n  %11d  0\n", "attempt", "at", "after a wait of", 1);
-    for (; failure.attempt < ATTEMPTS_FOLLOWED && failure.age_ms < HG_LONGEST_DURATION;
-         failure.attempt++) {
-        struct hg_decision decision = ask(inquiry, failure, MIDDLE_DRAW);
+    for (size_t i = 1; i < forecast->listed; i++) {
+        const struct hg_forecast_attempt *attempt = &forecast->attempts[i];
 
-        if (decision.verdict != HG_VERDICT_RETRY) {
-            printf("  %d in all, the last at T+%s\n", failure.attempt,
-                   hg_duration_format(failure.age_ms).text);
-            return;
-        }
-        if (failure.attempt < ATTEMPTS_SHOWN)
-            print_retry(inquiry, failure, decision.delay_ms);
-        else if (failure.attempt == ATTEMPTS_SHOWN)
-            printf("  %11s\n", "...");
-        failure.age_ms += decision.delay_ms;
+        printf("  %11zu  %-12s  %s", i + 1, hg_duration_format(attempt->at_ms).text,
+               hg_duration_format(attempt->wait_ms).text);
+        if (attempt->shortest_ms != attempt->longest_ms)
+            printf(" (%s to %s)", roughly(attempt->shortest_ms).text,
+                   roughly(attempt->longest_ms).text);
+        putchar('\n');
     }
-    printf("  no end in sight after %d attempts\n", failure.attempt);
+    if ((size_t)forecast->count > forecast->listed)
+        printf("  %11s\n", "...");
+    if (forecast->ends)
+        printf("  %d in all, the last at T+%s\n", forecast->count,
+               hg_duration_format(forecast->last_ms).text);
+    else
+        printf("  no end in sight after %d attempts\n", forecast->count);
 }
 
 static void print_sending(const struct hg_profile *profile)
@@ -168,17 +87,21 @@ static void print_sending(const struct hg_profile *profile)
 
 static bool print_profile(const struct hg_profile *profile, bool is_default, struct hg_error *error)
 {
-    struct inquiry inquiry = {profile->retry, error};
+    struct hg_arena arena = {0};
+    struct hg_forecast forecast;
+    bool sound = hg_forecast(profile->retry, &arena, &forecast, error);
 
-    printf("\nprofile %s%s\n", profile->settings->name, is_default ? " (the default)" : "");
-    print_sending(profile);
-    print_label("retry");
-    printf(" %s\n", profile->settings->retry.plugin);
-    print_failures(&inquiry, "gives up on", HG_VERDICT_GIVE_UP);
-    print_failures(&inquiry, "disables on", HG_VERDICT_DISABLE);
-    print_attempts(&inquiry);
-    return !error->text ||
-           hg_node_fail(profile->settings->retry.node, NULL, error, "%s", error->text);
+    if (sound) {
+        printf("\nprofile %s%s\n", profile->settings->name, is_default ? " (the default)" : "");
+        print_sending(profile);
+        print_label("retry");
+        printf(" %s\n", profile->settings->retry.plugin);
+        print_failures("gives up on", forecast.gives_up_on);
+        print_failures("disables on", forecast.disables_on);
+        print_attempts(&forecast);
+    }
+    hg_arena_clear(&arena);
+    return sound || hg_node_fail(profile->settings->retry.node, NULL, error, "%s", error->text);
 }
 
 static bool print_all(const struct hg_settings *settings, const struct hg_profiles *profiles,

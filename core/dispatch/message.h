@@ -7,6 +7,7 @@
 
 #include "catalog/field.h"
 
+#define HG_ATTEMPT_PREFIX "atmpt_"
 #define HG_MESSAGE_PARAMETERS "transformationsParams"
 
 extern const struct hg_field hg_message_fields[];

@@ -2,6 +2,9 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "dispatch/operational.h"
+
+#include <string.h>
 
 enum {
     /* A failure soon followed by a success is not worth a write that every node must read. */
@@ -53,6 +56,30 @@ static void on_recorded(struct hg_write *write)
     hg_shared_drop(write);
 }
 
+static void tell(const struct hg_lane *lane, const struct hg_trouble *trouble,
+                 struct hg_write *write)
+{
+    int64_t since = trouble->failing_since_ms;
+    int64_t was_since = lane->recorded.failing_since_ms;
+    const char *event_type = since ? "endpoint.failing" : "endpoint.recovered";
+    const char *reason = since ? lane->reason : NULL;
+
+    if (lane->disable_reason) {
+        event_type = "endpoint.disabled";
+        reason = lane->disable_reason;
+    } else if (!since == !was_since) {
+        return;
+    }
+
+    cJSON *details = cJSON_CreateObject();
+    since = since ? since : was_since;
+    hg_json_set_time(details, "failSince", since ? since : hg_clock_now());
+    if (reason)
+        hg_json_set(details, "reason", hg_json_mended((struct hg_bytes){reason, strlen(reason)}));
+    hg_notice_add(lane->tenant->dispatcher->view, event_type, lane->tenant->application,
+                  &lane->endpoint->entry, details, write);
+}
+
 /* The write is stale if the endpoint has been changed or deleted meanwhile, and is then made anew.
  */
 static void record(struct hg_lane *lane, int64_t now_ms)
@@ -71,11 +98,12 @@ static void record(struct hg_lane *lane, int64_t now_ms)
                       write);
     if (lane->disable_reason)
         hg_endpoint_disable(lane->endpoint, lane->disable_reason, write);
+    tell(lane, &recording->trouble, write);
 
     write->group.lease = hg_slots_token(dispatcher->slots, tenant->slot);
     lane->recording = true;
     dispatcher->errands++;
-    hg_link_commit(dispatcher->view->link, write, on_recorded, recording);
+    hg_operational_commit(dispatcher->view, write, on_recorded, recording);
 }
 
 int64_t hg_record_review(struct hg_lane *lane, int64_t now_ms)

@@ -6,9 +6,12 @@
 #include "base/random.h"
 #include "dispatch/flow.h"
 #include "dispatch/lane.h"
+#include "dispatch/message.h"
+#include "dispatch/operational.h"
 #include "dispatch/work.h"
 
 enum {
+    FAILURES_WORTH_TELLING = 4, /* of one delivery, as Svix has it */
     REWRITE_WAIT = 250,
     PATIENCE_WHEN_STOPPING = 5 * HG_SECOND,
 };
@@ -38,7 +41,7 @@ static void submit(struct hg_write *write, struct hg_work *work)
     struct hg_dispatcher *dispatcher = work->lane->tenant->dispatcher;
 
     write->group.lease = hg_slots_token(dispatcher->slots, write->group.slot);
-    hg_link_commit(dispatcher->view->link, write, on_written, work);
+    hg_operational_commit(dispatcher->view, write, on_written, work);
 }
 
 static void finish(struct hg_write *write)
@@ -133,6 +136,48 @@ static void measure(const struct hg_work *work, const struct fate *fate,
     hg_metric_add(&hg_metrics.canceled, fate->status == HG_DELIVERY_CANCELED);
 }
 
+/* The operational event that an attempt causes, or NULL. */
+static const char *event_of(const struct hg_work *work, const struct fate *fate)
+{
+    enum hg_delivery_status before = work->delivery->status;
+
+    if (before == HG_DELIVERY_SUCCEEDED)
+        return NULL;
+    if (fate->status == HG_DELIVERY_SUCCEEDED)
+        return before == HG_DELIVERY_FAILED || work->job->attempts >= FAILURES_WORTH_TELLING
+                   ? "message.attempt.recovered"
+                   : NULL;
+    if (is_manual(work) || fate->attempts == work->job->attempts)
+        return NULL;
+    if (fate->status == HG_DELIVERY_FAILED)
+        return "message.attempt.exhausted";
+    return fate->attempts == FAILURES_WORTH_TELLING ? "message.attempt.failing" : NULL;
+}
+
+static void tell(const struct hg_work *work, const struct fate *fate,
+                 const struct hg_attempt *attempt, struct hg_write *write)
+{
+    const struct hg_lane *lane = work->lane;
+    const char *event_type = attempt ? event_of(work, fate) : NULL;
+
+    if (!event_type || !lane->endpoint || hg_message_is_test(work->message))
+        return;
+
+    cJSON *attributes = hg_message_attributes(work->message);
+    cJSON *details = cJSON_CreateObject();
+
+    hg_json_set_text(details, "msgId", hg_id_format(NULL, work->message->id).text);
+    hg_json_set_text(details, "msgEventId", hg_json_text(attributes, "eventId"));
+
+    cJSON *last = cJSON_AddObjectToObject(details, "lastAttempt");
+    hg_json_set_text(last, "id", hg_id_format(HG_ATTEMPT_PREFIX, attempt->id).text);
+    hg_json_set_integer(last, "responseStatusCode", attempt->status);
+    hg_json_set_time(last, "timestamp", attempt->started_ms);
+    hg_notice_add(lane->tenant->dispatcher->view, event_type, lane->tenant->application,
+                  &lane->endpoint->entry, details, write);
+    cJSON_Delete(attributes);
+}
+
 static void settle(struct hg_work *work, const struct fate *fate, const struct hg_attempt *attempt)
 {
     struct hg_write *write = hg_write_new(work->lane->tenant->id, HG_NEVER);
@@ -154,6 +199,7 @@ static void settle(struct hg_work *work, const struct fate *fate, const struct h
     hg_write_add(
         write,
         &(struct hg_row){.job = &job, .delivery = decides ? &delivery : NULL, .attempt = attempt});
+    tell(work, fate, attempt, write);
     measure(work, fate, attempt);
     hg_work_settle(work);
     submit(write, work);

@@ -11,6 +11,10 @@
 
 #include <string.h>
 
+/* Under any profile. Svix's has only the first and the last. */
+static const struct hg_texts operational_envelope = {
+    (const char *const[]){"type", "id", "timestamp", "data"}, 4};
+
 static bool takes_type(struct hg_texts patterns, const char *event_type)
 {
     for (size_t i = 0; i < patterns.count; i++) {
@@ -81,7 +85,9 @@ bool hg_route_add(const struct hg_view *view, const struct hg_message *message,
     if (!profile)
         return false;
 
-    struct hg_envelope envelope = hg_envelope_of(profile->settings->envelope, message);
+    struct hg_envelope envelope = hg_envelope_of(
+        route->application->operational ? operational_envelope : profile->settings->envelope,
+        message);
     if (*envelope.text && !hg_message_is_json(message))
         return hg_refuse_field(refusal, "transformationsParams.rawPayload",
                                "must be JSON, as the profile \"%s\" puts it in an envelope",

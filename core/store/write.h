@@ -17,6 +17,9 @@ struct hg_write {
     struct hg_shared shared;
     struct hg_group group;
     struct hg_series *series; /* or NULL */
+    bool
+        joined; /* the link's next write goes in the same commit; at most two in a row may say so */
+    const struct hg_notice *notice; /* or NULL: see catalog/notice.h */
 
     /*
      * Back on the loop that submitted it. The status is 0 if the storage failed, and then the group

@@ -19,6 +19,7 @@
 
 enum {
     COMMIT_GROUPS = 4096,
+    JOINED_GROUPS = 2,
     COMMIT_BYTES = 20 << 20,
     SWEEP_FEWEST = 8,
     SWEEP_MOST = 512,
@@ -29,7 +30,8 @@ enum {
 
 struct batch {
     struct hg_task task;
-    struct hg_group *groups[COMMIT_GROUPS];
+    struct hg_group *groups[COMMIT_GROUPS + JOINED_GROUPS];
+    bool awaits_next;
     size_t count;
     size_t bytes;
 };
@@ -227,7 +229,9 @@ static void run(struct hg_writer *writer, struct hg_task *task)
 
 static bool is_full(const struct batch *batch)
 {
-    return batch->count == COMMIT_GROUPS || batch->bytes >= COMMIT_BYTES;
+    if (batch->awaits_next)
+        return batch->count == HG_COUNT(batch->groups);
+    return batch->count >= COMMIT_GROUPS || batch->bytes >= COMMIT_BYTES;
 }
 
 static void serve(struct hg_worker *worker, struct hg_letters *tasks)
@@ -238,6 +242,7 @@ static void serve(struct hg_worker *worker, struct hg_letters *tasks)
 
     batch.task = (struct hg_task){0};
     batch.count = batch.bytes = 0;
+    batch.awaits_next = false;
     while (!STAILQ_EMPTY(tasks) && STAILQ_FIRST(tasks) != &worker->farewell && !is_full(&batch)) {
         struct hg_task *task = HG_CONTAINER(hg_letters_next(tasks), struct hg_task, letter);
 
@@ -253,6 +258,7 @@ static void serve(struct hg_worker *worker, struct hg_letters *tasks)
         } else {
             batch.groups[batch.count++] = &write->group;
             batch.bytes += hg_write_size(write);
+            batch.awaits_next = write->joined;
         }
     }
     if (batch.count > 0)

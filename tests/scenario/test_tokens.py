@@ -24,6 +24,7 @@ CAPABILITIES = {
 OPEN_WITHOUT_APPLICATION = {
     "POST /auth/logout",
     "GET /auth/me",
+    "GET /profile",
     "GET /event-type",
     "GET /event-type/{id}",
 }
