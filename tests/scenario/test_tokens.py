@@ -208,6 +208,17 @@ def test_a_token_outlasts_a_restart_and_is_repeated_yet_never_stored(serve, file
     assert first["token"][-27:].encode() not in stored
 
 
+def test_another_node_knows_at_once_that_a_token_is_made_or_over(serve, postgres_queue):
+    here, there = serve(postgres_queue).api, serve(postgres_queue).api
+
+    for _ in range(5):
+        app = here.app()
+        client = Api(there.url, app.portal().token)
+        assert works(client)
+        here.call("POST", f"/auth/app/{app.id}/expire-all", {}, expect=204)
+        assert not works(client)
+
+
 def test_portal_access_creates_its_application_and_links_to_the_public_url(serve, queue):
     api = serve(queue, settings={"api.public_url": "https://example.com/hooks/"}).api
     path = "/auth/app-portal-access/loja"
