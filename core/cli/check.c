@@ -4,10 +4,10 @@
  */
 #include "cli/arguments.h"
 #include "cli/command.h"
+#include "cli/configuration.h"
 #include "config/node.h"
 #include "config/quantity.h"
 #include "host/forecast.h"
-#include "host/profile.h"
 #include "net/proxy.h"
 
 #include <stdio.h>
@@ -142,15 +142,12 @@ int hg_command_check(int argc, char **argv)
         return status;
 
     struct hg_error error = {0};
-    struct hg_settings *settings = hg_settings_load(sources, &error);
-    struct hg_plugins *plugins = settings ? hg_plugins_load(settings, &error) : NULL;
-    struct hg_profiles *profiles = plugins ? hg_profiles_open(plugins, &error) : NULL;
+    struct hg_configuration loaded = {0};
 
-    if (!profiles || !print_all(settings, profiles, &error))
+    if (!hg_configuration_load(&loaded, sources, &error) ||
+        !print_all(loaded.settings, loaded.profiles, &error))
         status = hg_arguments_report(&error);
-    hg_profiles_close(profiles);
-    hg_plugins_free(plugins);
-    hg_settings_free(settings);
+    hg_configuration_clear(&loaded);
     free(sources);
     return status;
 }

@@ -7,57 +7,38 @@
 
 #include "base/log.h"
 #include "catalog/endpoint.h"
+#include "cli/configuration.h"
 #include "config/restart.h"
-#include "net/tls.h"
 
-struct prepared {
-    struct hg_settings *settings;
-    struct hg_plugins *plugins;
-    struct hg_profiles *for_api, *for_delivery;
-    X509_STORE *roots;
-    SSL_CTX *identity;
-};
-
-static bool prepare(struct prepared *next, const struct hg_reload *reload, struct hg_error *error)
+static void apply(const struct hg_reload *reload, struct hg_configuration *next,
+                  struct hg_profiles *for_delivery)
 {
-    if (!(next->settings = hg_settings_load(reload->sources, error)) ||
-        !(next->plugins = hg_plugins_load(next->settings, error)) ||
-        !(next->for_api = hg_profiles_open(next->plugins, error)) ||
-        !(next->for_delivery = hg_profiles_open(next->plugins, error)) ||
-        !hg_endpoints_suit(next->for_api, reload->api_view->catalog, error) ||
-        !(next->roots = hg_tls_roots(next->settings->egress.ca_file, error)))
-        return false;
+    hg_restart_defer(next->settings, reload->started);
 
-    const struct hg_api_settings *api = &next->settings->api;
-
-    return !api->tls_cert ||
-           (next->identity = hg_tls_server_context(api->tls_cert, api->tls_key, error));
+    /* Delivery first, so that it has a new profile before any message that needs one. */
+    X509_STORE_up_ref(next->roots);
+    hg_dispatcher_reload(reload->dispatcher, for_delivery, next->roots);
+    next->profiles = hg_view_adopt(reload->api_view, next->profiles);
+    hg_api_reload(reload->api);
+    hg_server_renew(reload->api->server, next->identity);
+    hg_log_set_level(next->settings->log_level);
+    hg_log_set_format(next->settings->log_format);
 }
 
 void hg_reload(const struct hg_reload *reload)
 {
-    struct prepared next = {0};
+    struct hg_configuration next = {0};
     struct hg_error error = {0};
+    bool sound = hg_configuration_load(&next, reload->sources, &error) &&
+                 hg_endpoints_suit(next.profiles, reload->api_view->catalog, &error);
+    struct hg_profiles *for_delivery = sound ? hg_profiles_open(next.plugins, &error) : NULL;
 
-    if (prepare(&next, reload, &error)) {
-        hg_restart_defer(next.settings, reload->started);
-
-        /* Delivery first, so that it has a new profile before any message that needs one. */
-        hg_dispatcher_reload(reload->dispatcher, next.for_delivery, next.roots);
-        hg_profiles_close(hg_view_adopt(reload->api_view, next.for_api));
-        hg_api_reload(reload->api);
-        hg_server_renew(reload->api->server, next.identity);
-        hg_log_set_level(next.settings->log_level);
-        hg_log_set_format(next.settings->log_format);
+    if (for_delivery) {
+        apply(reload, &next, for_delivery);
         hg_log(HG_LOG_INFO, "reloaded the configuration");
     } else {
         hg_log(HG_LOG_ERROR, "cannot reload, so nothing has changed: %s", error.text);
-        hg_error_clear(&error);
-        hg_profiles_close(next.for_api);
-        hg_profiles_close(next.for_delivery);
-        X509_STORE_free(next.roots);
     }
-    SSL_CTX_free(next.identity);
-    hg_plugins_free(next.plugins);
-    hg_settings_free(next.settings);
+    hg_error_clear(&error);
+    hg_configuration_clear(&next);
 }

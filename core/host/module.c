@@ -52,8 +52,10 @@ static char *search(enum hg_plugin_kind kind, const char *name, const struct hg_
         }
     }
     if (!path)
-        hg_fail(error, "there is no %s-%s.so in %s (plugin_dirs adds folders)", hg_kind_names[kind],
-                name, searched.data);
+        hg_fail(error,
+                "there is no %s-%s.so in %s (plugin_dirs adds folders, and `hookgate plugin list` "
+                "shows what is there)",
+                hg_kind_names[kind], name, searched.data);
     hg_buffer_clear(&searched);
     return path;
 }

@@ -84,6 +84,13 @@ def test_there_is_no_start_without_a_token_and_the_error_makes_one(refusal, file
     assert re.search(rf"{file}\.yaml:\d+: .*openssl rand", said)
 
 
+def test_a_key_that_is_not_the_certificates_is_refused(refusal, authority, tmp_path):
+    overlay = tmp_path / "overlay.yaml"
+    tls = f"{{cert: '{authority.loopback.cert}', key: '{authority.issue().key}'}}"
+    overlay.write_text(f"api:\n  tls: {tls}\n")
+    assert "the certificate's unencrypted key" in refusal("hookgate", overlay)
+
+
 def test_a_missing_file_is_named(refusal, tmp_path):
     assert "absent.yaml" in refusal(tmp_path / "absent.yaml")
 

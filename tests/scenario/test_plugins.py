@@ -60,8 +60,11 @@ def build(hookgate, shell, tmp_path):
     return run
 
 
-def test_the_skeletons_build_pass_the_kit_and_deliver_together(serve, build, shell, receive):
-    files = [build(kind) / "plugin.yaml" for kind in KINDS]
+@pytest.mark.parametrize("abi", ["installed", *sorted(os.listdir(TESTS / "abi"))])
+def test_the_skeletons_build_pass_the_kit_and_deliver_together(serve, build, shell, receive, abi):
+    """With each frozen copy of the headers too: plugins built for it must go on working."""
+    options = "" if abi == "installed" else f"CPPFLAGS=-I{TESTS}/abi/{abi}"
+    files = [build(kind, options=options) / "plugin.yaml" for kind in KINDS]
     for kind in KINDS:
         assert re.search(
             rf"{kind} own: \d+ rules kept, 0 broken", shell(f"make -C {kind}-own check")
@@ -74,6 +77,14 @@ def test_the_skeletons_build_pass_the_kit_and_deliver_together(serve, build, she
     request = receiver.received(2)[1]
     expected = hmac.digest(app.secret().encode(), request.body, "sha256").hex()
     assert request.header("X-Signature") == expected
+
+
+def test_headers_that_have_drifted_from_the_host_fail_the_kit(hookgate, build, tmp_path):
+    """So the test above would notice a member added to the middle of a structure."""
+    header = shutil.copytree(TESTS / "abi/1.0", tmp_path / "drifted") / "hookgate/retry.h"
+    header.write_text(header.read_text().replace("enum hg_verdict verdict;", "int more, verdict;"))
+    folder = build("retry", options=f"CPPFLAGS=-I{tmp_path}/drifted")
+    assert "gave no verdict" in hookgate("plugin", "test", folder / "retry-own.so", status=1)
 
 
 def test_an_installed_plugin_is_listed_with_its_options(hookgate, install, build, shell, tmp_path):
