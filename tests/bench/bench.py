@@ -1,50 +1,21 @@
 """
 Measures hookgate beside other senders, all on this machine, and prints the medians. CPU and memory
-are the sender's and its store's, without the producer's or the receiver's. The producer publishes
-as fast as it is answered, so the latencies are those of a sender at its limit.
+are the sender's and its store's, without the producer's or the receiver's. But for the steady rows,
+the producer publishes as fast as it is answered, so the latencies are of a sender at its limit.
 """
 
 import argparse
 import contextlib
-import dataclasses
 import statistics
 import tempfile
-from collections.abc import Callable
 from pathlib import Path
 
-import senders
+import rows
 import sink
-from certificates import Authority
-from outbox import OutboxProducer
+import targets
+from certificates import Authority, Identity
 from program import Install
-from workload import Producer, Workload
-
-MAIN = Workload()
-
-
-@dataclasses.dataclass(frozen=True)
-class Row:
-    sender: Callable
-    events: int  # in a run: enough to last some seconds
-    workload: Workload = MAIN
-    producer: type = Producer
-    prefilled: bool = False
-    by_default: bool = True
-
-
-ROWS = {
-    "relay": Row(senders.relay, 300_000),
-    "bullmq": Row(senders.bullmq, 40_000),
-    "pgmq": Row(senders.pgmq, 30_000),
-    "graphile": Row(senders.graphile, 10_000, by_default=False),
-    "memory": Row(senders.memory, 200_000),
-    "memory-prefilled": Row(senders.memory, 200_000, prefilled=True),
-    "file": Row(senders.file, 200_000),
-    "file-prefilled": Row(senders.file, 200_000, prefilled=True),
-    "postgres": Row(senders.postgres, 100_000),
-    "postgres-prefilled": Row(senders.postgres, 100_000, prefilled=True, by_default=False),
-    "outbox": Row(senders.postgres, 50_000, producer=OutboxProducer),
-}
+from workload import Figures
 
 COLUMNS = {
     "rate": "deliveries/s",
@@ -53,67 +24,86 @@ COLUMNS = {
     "memory": "peak MiB",
     "p50": "p50 ms",
     "p99": "p99 ms",
+    "ready": "ready ms",
 }
 
 
 class Bench:
     """What all rows share."""
 
-    def __init__(self, options, stack):
+    def __init__(self, options, stack, certificate=None):
         self.options = options
         self.install = Install(options.build / "stage")
         self.load = options.build / "tests/bench/load"
         # Not under /tmp, which may be in memory, where a sync costs nothing.
         self.work = options.build / "bench-work"
         self.work.mkdir(exist_ok=True)
-        folder = self.folder(stack)
-        self.authority = Authority(folder)
-        self.sink = stack.enter_context(sink.start(folder / "sink", self.authority.loopback))
+        folder = stack.enter_context(self.folder())
+        if certificate:
+            identity = Identity(*certificate)
+            self.trusted = identity.cert
+        else:
+            authority = Authority(folder)
+            identity, self.trusted = authority.loopback, authority.cert
+        self.sink = stack.enter_context(sink.start(folder / "sink", identity))
 
-    def measure(self, row):
-        """Each run has a new, warmed-up sender, but those of a prefilled row share theirs."""
-        runs, events = self.options.runs, self.options.events or row.events
-        sittings, before = ([runs], self.options.prefill) if row.prefilled else ([1] * runs, 0)
-        results = []
-        for runs_in_it in sittings:
-            with contextlib.ExitStack() as stack:
-                sender = stack.enter_context(row.sender(self, self.folder(stack)))
-                producer = row.producer(self, sender, row.workload)
-                producer.publish(max(before, events // 10, 2))
-                results += [producer.publish(events) for _ in range(runs_in_it)]
-        return results
+    @contextlib.contextmanager
+    def folder(self):
+        with tempfile.TemporaryDirectory(dir=self.work) as name:
+            yield Path(name)
 
-    def folder(self, stack):
-        return Path(stack.enter_context(tempfile.TemporaryDirectory(dir=self.work)))
+    def scaled(self, count):
+        return max(round(count * self.options.scale), 2)
 
 
-def parse_options():
+def parse_options(known):
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("rows", nargs="*", metavar="ROW", help=", ".join(ROWS))
+    parser.add_argument("rows", nargs="*", metavar="ROW", help=", ".join(known))
     parser.add_argument("--build", type=Path, required=True, help="where `make bench` was run")
     parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--events", type=int, help="in each run (default: the row's own)")
-    parser.add_argument("--prefill", type=int, default=1_000_000, help="messages stored first")
+    parser.add_argument("--scale", type=float, default=1, help="of every row's numbers of events")
+    server = parser.add_argument_group("the row `server`, with its token in SERVER_TOKEN")
+    server.add_argument("--server", metavar="URL", help="on loopback, with the same API")
+    server.add_argument("--pids", type=int, nargs="+", default=[], help="its own, then its store's")
+    server.add_argument(
+        "--certificate",
+        type=lambda name: Path(name).resolve(),
+        nargs=2,
+        metavar=("CERT", "KEY"),
+        help="for the receiver: self-signed, for 127.0.0.1, and trusted by the server",
+    )
     options = parser.parse_args()
-    for name in set(options.rows) - ROWS.keys():
-        parser.error(f"there is no row {name}; there are {', '.join(ROWS)}")
+    for name in set(options.rows) - known.keys():
+        parser.error(f"there is no row {name}; there are {', '.join(known)}")
     return options
 
 
+def median_of(runs):
+    columns = {key: [getattr(run, key) for run in runs] for key in COLUMNS}
+    return Figures(**{key: statistics.median(it) for key, it in columns.items() if None not in it})
+
+
 def print_line(name, cells):
-    print(f"{name:<19}" + "".join(f"{cell:>14}" for cell in cells), flush=True)
+    print(f"{name:<19}" + "".join(f"{cell:>13}" for cell in cells), flush=True)
 
 
 def main():
-    options = parse_options()
+    known = rows.ROWS | rows.MORE_ROWS
+    options = parse_options(known)
+    medians = {}
     print_line(f"median of {options.runs}", [*COLUMNS.values(), "slowest run", "fastest run"])
     with contextlib.ExitStack() as stack:
-        bench = Bench(options, stack)
-        for name in options.rows or [name for name, row in ROWS.items() if row.by_default]:
-            runs = bench.measure(ROWS[name])
-            medians = [statistics.median(getattr(run, key) for run in runs) for key in COLUMNS]
-            rates = [run.rate for run in runs]
-            print_line(name, [f"{value:,.0f}" for value in [*medians, min(rates), max(rates)]])
+        bench = Bench(options, stack, options.certificate)
+        for name in options.rows or rows.ROWS:
+            runs = rows.measure(bench, known[name])
+            medians[name] = median_of(runs)
+            rates = [run.rate for run in runs if run.rate]
+            cells = [getattr(medians[name], key) for key in COLUMNS]
+            cells += [min(rates, default=None), max(rates, default=None)]
+            print_line(name, ["" if cell is None else f"{cell:,.0f}" for cell in cells])
+    print()
+    for met, words in targets.judge(medians):
+        print(f"{'met' if met else 'MISSED':<8}{words}")
 
 
 if __name__ == "__main__":

@@ -94,7 +94,7 @@ def now():
 @contextlib.contextmanager
 def gateway_on(queue, bench):
     with contextlib.ExitStack() as stack:
-        folder = bench.folder(stack)
+        folder = stack.enter_context(bench.folder())
         if queue == "file":
             settings = {"queue.path": folder / "queue.db"}
         else:

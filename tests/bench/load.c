@@ -1,8 +1,9 @@
 /*
  * The benchmark's producer. It POSTs one body to each of several paths in turn, on connections
- * that each have one request under way, with a random idempotency key as the SDKs send. For each
- * reply it prints the id that was acknowledged and when the request was sent. Any refusal, or half
- * a minute of silence, ends it with an error.
+ * that each have one request under way, with a random idempotency key as the SDKs send. It prints
+ * each id that is acknowledged, and when its request was sent; at a set rate, when that was due, so
+ * that a stall cannot hide the requests that it delays. Any refusal, or half a minute of silence,
+ * ends it with an error.
  */
 #include "base/address.h"
 #include "base/buffer.h"
@@ -27,6 +28,10 @@ struct load {
     size_t path_count;
     struct hg_buffer body, request;
     size_t total, sent, acknowledged;
+    size_t rate; /* requests a second, or 0 for as fast as they are answered */
+    int64_t started_at;
+    struct connection **idle;
+    size_t idle_count;
 };
 
 struct connection {
@@ -37,15 +42,13 @@ struct connection {
     int64_t sent_at;
 };
 
-static void send_next(struct connection *connection)
+static void send_next(struct load *load, int64_t sent_at)
 {
-    struct load *load = connection->load;
+    struct connection *connection = load->idle[--load->idle_count];
     struct hg_buffer *request = &load->request;
     uint64_t bits[] = {hg_random_bits(), hg_random_bits()};
     struct hg_id key;
 
-    if (load->sent == load->total)
-        return;
     memcpy(&key, bits, sizeof key);
     hg_buffer_rewind(request);
     hg_buffer_format(request,
@@ -55,9 +58,24 @@ static void send_next(struct connection *connection)
                      load->paths[load->sent++ % load->path_count], load->address, load->token,
                      hg_id_format(NULL, key).text, load->body.size);
     hg_buffer_add(request, load->body.data, load->body.size);
-    connection->sent_at = hg_clock_now();
+    connection->sent_at = sent_at;
     if (write(connection->socket, request->data, request->size) != (ssize_t)request->size)
         err(EXIT_FAILURE, "sending a request");
+}
+
+/* Returns how long it may now wait. */
+static int send_what_is_due(struct load *load)
+{
+    while (load->idle_count > 0 && load->sent < load->total) {
+        int64_t now = hg_clock_now();
+        int64_t due =
+            load->rate ? load->started_at + (int64_t)(load->sent * HG_SECOND / load->rate) : now;
+
+        if (due > now)
+            return (int)(due - now);
+        send_next(load, due);
+    }
+    return PATIENCE_MS;
 }
 
 static int on_body(http_parser *parser, const char *data, size_t size)
@@ -72,16 +90,19 @@ static int on_reply(http_parser *parser)
 {
     static const char field[] = "\"id\":\"";
     struct connection *connection = parser->data;
+    struct load *load = connection->load;
     const char *reply = connection->reply.size > 0 ? connection->reply.data : "";
     const char *id = strstr(reply, field);
 
     if (parser->status_code / 100 != 2 || !id)
         errx(EXIT_FAILURE, "a request was not acknowledged: %u %s", parser->status_code, reply);
-    id += strlen(field);
-    printf("%.*s %" PRId64 "\n", (int)strcspn(id, "\""), id, connection->sent_at);
-    connection->load->acknowledged++;
+    for (; id; id = strstr(id, field)) {
+        id += strlen(field);
+        printf("%.*s %" PRId64 "\n", (int)strcspn(id, "\""), id, connection->sent_at);
+    }
     hg_buffer_rewind(&connection->reply);
-    send_next(connection);
+    load->acknowledged++;
+    load->idle[load->idle_count++] = connection;
     return 0;
 }
 
@@ -116,13 +137,17 @@ static void run(struct load *load, size_t count)
     struct connection *connections = hg_allocate(count * sizeof *connections);
     struct pollfd *watched = hg_allocate(count * sizeof *watched);
 
+    load->idle = hg_resize(NULL, count, sizeof(void *));
     for (size_t i = 0; i < count; i++) {
         open_connection(&connections[i], load);
         watched[i] = (struct pollfd){.fd = connections[i].socket, .events = POLLIN};
-        send_next(&connections[i]);
+        load->idle[load->idle_count++] = &connections[i];
     }
+    load->started_at = hg_clock_now();
     while (load->acknowledged < load->total) {
-        if (poll(watched, count, PATIENCE_MS) <= 0)
+        int wait_ms = send_what_is_due(load);
+
+        if (poll(watched, count, wait_ms) <= 0 && wait_ms == PATIENCE_MS)
             errx(EXIT_FAILURE, "the server has stopped answering");
         for (size_t i = 0; i < count; i++) {
             if (watched[i].revents)
@@ -133,20 +158,22 @@ static void run(struct load *load, size_t count)
         close(connections[i].socket);
         hg_buffer_clear(&connections[i].reply);
     }
+    free(load->idle);
     free(watched);
     free(connections);
 }
 
 int main(int argc, char **argv)
 {
-    enum { ADDRESS = 1, CONNECTIONS, REQUESTS, PATHS };
+    enum { ADDRESS = 1, CONNECTIONS, REQUESTS, RATE, PATHS };
     struct load load = {.token = getenv("TOKEN")};
     char data[READ_SIZE];
 
     if (argc <= PATHS || !load.token)
-        errx(EXIT_FAILURE, "usage: TOKEN=... load ADDRESS:PORT CONNECTIONS REQUESTS PATH... <BODY");
+        errx(EXIT_FAILURE, "usage: TOKEN=... load ADDRESS:PORT CONNECTIONS REQUESTS RATE PATH... <BODY");
     load.address = argv[ADDRESS];
     load.total = strtoul(argv[REQUESTS], NULL, 10);
+    load.rate = strtoul(argv[RATE], NULL, 10);
     load.paths = argv + PATHS;
     load.path_count = (size_t)(argc - PATHS);
     for (size_t size; (size = fread(data, 1, sizeof data, stdin)) > 0;)

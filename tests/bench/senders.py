@@ -39,6 +39,7 @@ class Sender:
     pids: list[int]  # its own, and then its store's
     relays: bool = False  # it has no applications, and signs nothing
     database: str | None = None  # the URL of its Postgres
+    gateway: Gateway | None = None
 
 
 def hookgate(queue):
@@ -49,25 +50,33 @@ def hookgate(queue):
         settings = {
             **queue(folder),
             "egress.allow_networks": ["127.0.0.0/8"],
-            "egress.ca_file": bench.authority.cert,
+            "egress.ca_file": bench.trusted,
         }
         with contextlib.closing(Resolver()) as resolver:
             gateway = Gateway(bench.install, folder, resolver, ["hookgate"], settings)
             with contextlib.closing(gateway):
+                (folder / "hosts").write_text(bench.sink.hosts)
                 gateway.start()
-                yield Sender(gateway.api, [gateway.process.pid])
+                yield Sender(gateway.api, [gateway.process.pid], gateway=gateway)
 
     return start
 
 
-memory = hookgate(lambda _: {"queue": {"plugin": "memory", "max_size": "16384MiB"}})
+memory = hookgate(lambda _: {"queue": {"plugin": "memory", "max_size": "4096MiB"}})
 file = hookgate(lambda folder: {"queue.path": folder / "queue.db"})
+
+
+@contextlib.contextmanager
+def server(bench, _folder):
+    if not bench.options.server or "SERVER_TOKEN" not in os.environ:
+        raise SystemExit("the row `server` needs --server, and a token in SERVER_TOKEN")
+    yield Sender(Api(bench.options.server, os.environ["SERVER_TOKEN"]), bench.options.pids)
 
 
 @contextlib.contextmanager
 def relay(bench, folder):
     port = servers.free_port()
-    http = RELAY.format(port=port, sink=bench.sink.address, authority=bench.authority.cert)
+    http = RELAY.format(port=port, sink=bench.sink.address, authority=bench.trusted)
     with servers.nginx(folder / "nginx", http) as nginx:
         yield Sender(Api(f"http://127.0.0.1:{port}", "unchecked"), [nginx.pid], relays=True)
 
@@ -81,7 +90,7 @@ def _node(bench, folder, kind, store_url, store_pid):
 
     port = servers.free_port()
     command = [servers.tool("node"), home / "sender.mjs", kind, str(port), store_url]
-    environment = {**os.environ, "NODE_EXTRA_CA_CERTS": bench.authority.cert}
+    environment = {**os.environ, "NODE_EXTRA_CA_CERTS": bench.trusted}
     with servers.running(command, folder, environment) as node:
         node.says("ready")
         yield Sender(Api(f"http://127.0.0.1:{port}", "unchecked"), [node.pid, store_pid])

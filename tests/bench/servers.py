@@ -11,10 +11,11 @@ import wait
 from program import Process, memory_of
 
 NGINX = """
+load_module /usr/lib/nginx/modules/ngx_http_echo_module.so;
 daemon off;
 master_process off;
 pid nginx.pid;
-events {{ worker_connections 8192; }}
+events {{ worker_connections 16384; }}
 http {{
     access_log off;
     keepalive_requests 1000000000;

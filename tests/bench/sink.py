@@ -12,6 +12,8 @@ import servers
 import wait
 import wire
 
+ORIGINS = 2000
+
 HTTP = """
 log_format arrival '$http_webhook_id $msec';
 log_format sample escape=json
@@ -25,6 +27,7 @@ server {{
     ssl_protocols TLSv1.3;
     access_log arrivals.log arrival buffer=256k flush=100ms;
     location / {{ return 200 '{{"id":"$http_webhook_id"}}'; }}
+    location /slow {{ echo_sleep 0.1; echo ok; }}
     # nginx reads a body only in order to pass it on.
     location /sample {{
         access_log samples.log sample;
@@ -50,12 +53,18 @@ def start(folder, identity):
 
 
 class Sink:
-    """Each method gives what has come since it was last called."""
+    """arrivals() and samples() give what has come since they were last called."""
 
     def __init__(self, port, arrivals, samples):
         self.address = f"127.0.0.1:{port}"
+        self.hosts = "".join(f"127.0.0.1 {number}.hooks.test\n" for number in range(ORIGINS))
+        self._port = port
         self._arrivals = arrivals
         self._samples = samples
+
+    def origin(self, number):
+        """Another name for it, which `hosts` gives."""
+        return f"{number}.hooks.test:{self._port}"
 
     def arrivals(self, count):
         """Waits for `count`, as long as they keep coming. Returns each one's id and Unix time."""
