@@ -6,6 +6,7 @@ the producer publishes as fast as it is answered, so the latencies are of a send
 
 import argparse
 import contextlib
+import resource
 import statistics
 import tempfile
 from pathlib import Path
@@ -91,6 +92,7 @@ def main():
     known = rows.ROWS | rows.MORE_ROWS
     options = parse_options(known)
     medians = {}
+    resource.setrlimit(resource.RLIMIT_NOFILE, resource.getrlimit(resource.RLIMIT_NOFILE)[1:] * 2)
     print_line(f"median of {options.runs}", [*COLUMNS.values(), "slowest run", "fastest run"])
     with contextlib.ExitStack() as stack:
         bench = Bench(options, stack, options.certificate)

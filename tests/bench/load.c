@@ -170,7 +170,8 @@ int main(int argc, char **argv)
     char data[READ_SIZE];
 
     if (argc <= PATHS || !load.token)
-        errx(EXIT_FAILURE, "usage: TOKEN=... load ADDRESS:PORT CONNECTIONS REQUESTS RATE PATH... <BODY");
+        errx(EXIT_FAILURE,
+             "usage: TOKEN=... load ADDRESS:PORT CONNECTIONS REQUESTS RATE PATH... <BODY");
     load.address = argv[ADDRESS];
     load.total = strtoul(argv[REQUESTS], NULL, 10);
     load.rate = strtoul(argv[RATE], NULL, 10);

@@ -62,7 +62,7 @@ def hookgate(queue):
     return start
 
 
-memory = hookgate(lambda _: {"queue": {"plugin": "memory", "max_size": "4096MiB"}})
+memory = hookgate(lambda _: {"queue": {"plugin": "memory", "max_size": "1024MiB"}})
 file = hookgate(lambda folder: {"queue.path": folder / "queue.db"})
 
 
