@@ -54,8 +54,11 @@ void hg_lane_review(struct hg_lane *lane)
     int64_t expiry_ms = expiry_of(lane, now);
     int64_t wake_ms = HG_MIN(wants.wake_ms, HG_MIN(record_ms, expiry_ms));
 
-    /* A timer that is set too early is left: waking for nothing costs less than moving it. */
-    if (wake_ms < lane->wake_ms) {
+    /*
+     * A timer that is set too early is left: waking for nothing costs less than moving it. One
+     * whose time has passed may still be far off, if the clock has stepped forward.
+     */
+    if (wake_ms < lane->wake_ms || (lane->wake_ms < now && wake_ms != HG_NEVER)) {
         lane->wake_ms = wake_ms;
         hg_loop_after(lane->timer, wake_ms - now);
     }

@@ -7,6 +7,7 @@
 
 #include "queue-file/erase.h"
 #include "queue-file/filing.h"
+#include "queue-file/integrity.h"
 #include "queue-file/jobs.h"
 #include "queue-file/keys.h"
 #include "queue-file/names.h"
@@ -75,8 +76,9 @@ static void write_message(struct hg_file_session *session, const char *applicati
            HG_INTEGER(MIN(message->payload_expires_ms, message->history_expires_ms)),
            HG_TEXT(hg_rows_join_labels(session, message)), HG_BYTES(message->attributes));
     if (message->payload.data)
-        HG_RUN(&session->sql, "INSERT OR FAIL INTO payloads VALUES (?, ?)",
-               HG_INTEGER(message->sequence), HG_BYTES(message->payload));
+        HG_RUN(&session->sql, "INSERT OR FAIL INTO payloads VALUES (?, ?, ?)",
+               HG_INTEGER(message->sequence), HG_INTEGER(hg_integrity_checksum(message)),
+               HG_BYTES(message->payload));
 }
 
 /* The stream of a message's deliveries and attempts to an endpoint. */
@@ -189,6 +191,8 @@ static enum hg_group_status apply(struct hg_file_session *session, const struct 
 
     if (claims == HG_CLAIMS_TAKEN)
         return HG_GROUP_CONFLICT;
+    if ((group->message || group->record_count > 0) && !is_result && session->file->displaced)
+        return HG_GROUP_FULL;
 
     if (group->message)
         write_message(session, group->scope, group->message);

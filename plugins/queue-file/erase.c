@@ -28,7 +28,7 @@ static void erase_responses(struct hg_sql *sql, int64_t sequence, const struct h
 
 static void erase_content(struct hg_sql *sql, int64_t sequence)
 {
-    HG_RUN(sql, "UPDATE OR FAIL payloads SET content = NULL WHERE sequence = ?",
+    HG_RUN(sql, "UPDATE OR FAIL payloads SET checksum = 0, content = NULL WHERE sequence = ?",
            HG_INTEGER(sequence));
     erase_responses(sql, sequence, NULL);
 }

@@ -6,6 +6,8 @@
 #include "queue-file/file.h"
 
 #include "common/allocate.h"
+#include "queue-file/checkpoint.h"
+#include "queue-file/integrity.h"
 #include "queue-file/keys.h"
 #include "queue-file/recent_keys.h"
 
@@ -196,6 +198,8 @@ static bool load(struct hg_file *file, int64_t version)
 
     if (!hg_file_report(file, sql))
         return false;
+    hg_checkpoint_recover(file);
+    hg_integrity_check_paths(file);
     sqlite3_db_config(sql->connection, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
     sqlite3_db_release_memory(sql->connection);
 
@@ -235,7 +239,8 @@ void *hg_file_open(const struct hg_host *host)
     file->recent_keys = hg_recent_keys_new();
     make_locks(file);
     if (make_folders(file) && make_file(file) && connect_keeper(file) && lock(file) &&
-        recognize(file, &version) && make_private(file) && load(file, version))
+        hg_integrity_check_log(file) && recognize(file, &version) && make_private(file) &&
+        load(file, version))
         return file;
     hg_file_close(file);
     return NULL;

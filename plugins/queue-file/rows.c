@@ -1,7 +1,9 @@
 #include "queue-file/rows.h"
 
 #include "common/allocate.h"
+#include "queue-file/integrity.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 const char *hg_rows_join_labels(struct hg_file_session *session, const struct hg_message *message)
@@ -63,9 +65,10 @@ static sqlite3_stmt *load_message(struct hg_file_session *session, const struct 
     sqlite3_stmt *row = first_row(
         sql, HG_QUERY(sql,
                       "SELECT id, application, created_ms, event_type, labels, attributes,"
-                      "  (SELECT content FROM payloads WHERE ?2 AND sequence = ?1),"
-                      "  payload_expires_ms, history_expires_ms"
-                      " FROM messages CROSS JOIN streams ON number = stream WHERE sequence = ?1",
+                      "  content, payload_expires_ms, history_expires_ms, checksum"
+                      " FROM messages AS m CROSS JOIN streams ON number = stream"
+                      "  LEFT JOIN payloads AS p ON p.sequence = CASE WHEN ?2 THEN ?1 END"
+                      " WHERE m.sequence = ?1",
                       HG_INTEGER(wanted->sequence), HG_INTEGER(wanted->with_payload)));
 
     if (!row)
@@ -86,6 +89,16 @@ static sqlite3_stmt *load_message(struct hg_file_session *session, const struct 
         .payload_expires_ms = sqlite3_column_int64(row, 7),
         .history_expires_ms = sqlite3_column_int64(row, 8),
     };
+
+    /* Its deliveries then end as if it had been erased, which is better than to sign a falsehood.
+     */
+    if (message->payload.data && hg_integrity_checksum(message) != sqlite3_column_int64(row, 9)) {
+        session->file->host->log(session->file->host, HG_LOG_ERROR,
+                                 "%s is damaged: the payload of message %" PRId64
+                                 ", of %s, is lost; check the disk",
+                                 session->file->path, message->sequence, message->application);
+        message->payload = (struct hg_bytes){0};
+    }
     return row;
 }
 

@@ -6,6 +6,7 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <sys/types.h>
 
 /* What sessions share. */
 struct hg_file {
@@ -21,6 +22,10 @@ struct hg_file {
     pthread_rwlock_t reading;
     atomic_int log_pages;   /* in the write-ahead log */
     atomic_bool log_erased; /* it may hold content that has been erased */
+
+    /* See integrity.h. */
+    ino_t inodes[2];
+    atomic_bool displaced;
 
     struct hg_recent_keys *recent_keys;
 };

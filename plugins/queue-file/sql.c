@@ -2,6 +2,7 @@
 
 #include "common/allocate.h"
 
+#include <errno.h>
 #include <string.h>
 #include <uthash.h>
 
@@ -18,8 +19,9 @@ bool hg_sql_check(struct hg_sql *sql, int code)
     if (code == SQLITE_OK || sql->code != SQLITE_OK)
         return sql->code == SQLITE_OK;
 
+    /* SQLite keeps no errno from a failed commit. */
+    int cause = code == SQLITE_IOERR ? errno : sqlite3_system_errno(sql->connection);
     bool is_latest = sqlite3_errcode(sql->connection) == code;
-    int cause = sqlite3_system_errno(sql->connection);
     bool has_cause = is_latest && cause != 0 && (code == SQLITE_IOERR || code == SQLITE_CANTOPEN);
 
     sql->code = code;

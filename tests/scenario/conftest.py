@@ -9,6 +9,7 @@ pytest.register_assert_rewrite("api", "gateway", "nodes", "postgres", "program")
 
 from certificates import Authority  # noqa: E402
 from gateway import Gateway  # noqa: E402
+from machine import Machine, build_machine  # noqa: E402
 from nodes import Nodes  # noqa: E402
 from postgres import HASTY, Postgres  # noqa: E402
 from program import Install  # noqa: E402
@@ -29,7 +30,8 @@ def pytest_addoption(parser):
         default=HERE / "json-texts.jsonl",
         help='lines of {"name", "expect": "accept" or "reject", "text" or "base64"}',
     )
-    parser.addoption("--full-size", action="store_true", help="for the tests marked `sized`")
+    parser.addoption("--full-size", action="store_true", help="for campaigns and `sized` tests")
+    parser.addoption("--seed", type=int, default=1, help="for campaigns")
 
 
 def pytest_collection_modifyitems(items):
@@ -81,6 +83,13 @@ def postgres():
 
 
 @pytest.fixture
+def own_server():
+    """Name it before `serve`, so that it outlives the gateways."""
+    with contextlib.closing(Postgres(**HASTY)) as server:
+        yield server
+
+
+@pytest.fixture
 def database(postgres):
     """The name of a new one. It outlives the test, since the gateways may be closed after it."""
     return postgres.new_database(alone=True)
@@ -99,6 +108,16 @@ def queue(request):
 @pytest.fixture(params=DURABLE_QUEUES)
 def durable_queue(request):
     return request.getfixturevalue(f"{request.param}_queue")
+
+
+@pytest.fixture(scope="session")
+def machine_library(tmp_path_factory):
+    return build_machine(tmp_path_factory.mktemp("machine"))
+
+
+@pytest.fixture
+def machine(machine_library, tmp_path):
+    return Machine(machine_library, tmp_path)
 
 
 @pytest.fixture
@@ -147,7 +166,7 @@ def nodes(serve, postgres, database):
 
 @pytest.fixture
 def size(pytestconfig):
-    """size(quick, full) chooses, for a test that is marked `sized`."""
+    """size(quick, full) chooses, for a campaign or a test that is marked `sized`."""
     return lambda quick, full: full if pytestconfig.getoption("full_size") else quick
 
 

@@ -139,6 +139,12 @@ class Postgres(_Server):
         options = [f"--{name}={value}" for name, value in self._settings.items()]
         self._serve(find_program("postgres"), "-D", "data", *options)
 
+    @property
+    def backends(self):
+        """The ids of its other processes."""
+        children = Path(f"/proc/{self.pid}/task/{self.pid}/children")
+        return [int(pid) for pid in children.read_text().split()]
+
     def stop(self):
         self._end(signal.SIGINT)
 

@@ -97,6 +97,10 @@ class Process:
         self.signal(signal.SIGKILL)
         assert self.finish() == -signal.SIGKILL, self.output[-4000:]
 
+    @property
+    def descriptors(self):
+        return len(os.listdir(f"/proc/{self.pid}/fd"))
+
     def memory(self, field="VmRSS"):
         return memory_of(self.pid, field)
 

@@ -9,21 +9,7 @@ import pytest
 from api import unix_time
 from gateway import delays
 from nodes import sender, through
-from program import compile_library
 from receiver import Gate
-
-FAST_CLOCK = """
-#include <sys/syscall.h>
-#include <time.h>
-#include <unistd.h>
-
-int clock_gettime(clockid_t clock, struct timespec *now)
-{
-    int result = syscall(SYS_clock_gettime, clock, now);
-    now->tv_sec += clock == CLOCK_REALTIME ? 600 : 0;
-    return result;
-}
-"""
 
 
 @pytest.mark.long
@@ -70,15 +56,13 @@ def test_a_node_that_was_frozen_past_its_lease_changes_nothing(nodes, receive):
     assert [sender(each) for each in receiver.requests] == [frozen.name] + [other.name] * 5
 
 
-def test_a_node_with_a_fast_clock_follows_the_databases(nodes, receive, tmp_path):
-    library = compile_library(FAST_CLOCK, tmp_path / "fast-clock.so")
-    preloading = {"LD_PRELOAD": library, "ASAN_OPTIONS": "verify_asan_link_order=0"}
-
+def test_a_node_with_a_fast_clock_follows_the_databases(nodes, receive, machine):
+    machine.state.clock_offset_s = 600
     probe, refusing = receive(), receive(500)
     settings = {**delays("5m"), "profiles.standard.retry.jitter": 0}
     began = time.time()
     [right] = nodes.start(1, settings)
-    [fast] = nodes.start(1, settings, environment=preloading)
+    [fast] = nodes.start(1, settings, environment=machine.environment)
     assert unix_time(fast.process.says(r"(\S+) .*opened")[1]) > began + 599
     assert unix_time(fast.process.says(r"(\S+) .*ready on")[1]) < time.time() + 1
 

@@ -9,22 +9,15 @@ import wait
 from api import message_body
 from load import Steady
 from nodes import Nodes, await_all, through, times_sent
-from postgres import HASTY, PgBouncer, Postgres
+from postgres import PgBouncer
 from receiver import Gate
 
 PLAIN = {"egress.allow_http": True}
 
 
 @pytest.fixture
-def own_server():
-    """Name it before `serve`, so that it outlives the gateways."""
-    with contextlib.closing(Postgres(**HASTY)) as server:
-        yield server
-
-
-@pytest.fixture
 def pool(postgres):
-    """Likewise."""
+    """Name it before `serve`, so that it outlives the gateways."""
     with contextlib.closing(PgBouncer(postgres)) as server:
         yield server
 

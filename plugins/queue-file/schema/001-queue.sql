@@ -55,7 +55,8 @@ CREATE INDEX messages_by_sweep ON messages (sweep_ms) WHERE sweep_ms < 922337203
 
 CREATE TABLE payloads (
     sequence INTEGER PRIMARY KEY,
-    content  BLOB -- NULL from its erasure until the row is reclaimed
+    checksum INTEGER, -- see integrity.h
+    content  BLOB     -- NULL from its erasure until the row is reclaimed
 ) STRICT;
 CREATE INDEX payloads_erased ON payloads (sequence) WHERE content IS NULL;
 
