@@ -1,0 +1,88 @@
+"""The file queue under load, while its daemon is killed and its machine loses power."""
+
+import errno
+import time
+
+import pytest
+
+import wait
+from traffic import SETTINGS, Traffic
+
+
+def test_sigkills(serve, file_queue, receive, seed, size, result):
+    gateway, kills = serve(file_queue, settings=SETTINGS), size(20, 500)
+    traffic = Traffic([gateway], receive, seed)
+    chance = traffic.random("kills")
+
+    def die_while_starting():
+        if chance.random() < 0.1:
+            process = gateway.launch()
+            time.sleep(chance.uniform(0, 0.05))
+            process.kill()
+
+    with traffic.flowing(rate=150):
+        for _ in range(kills):
+            time.sleep(chance.expovariate(1 / 0.4))
+            traffic.crash(gateway, die_while_starting)
+    result(f"{kills} kills: {traffic.verify()}")
+
+
+def cut_the_power(traffic, gateway, machine, cuts):
+    """Some cuts come after a plain crash, or after syncs that failed."""
+    chance = traffic.random("cuts")
+    machine.state.sync_ms = 2
+    with traffic.flowing(rate=100):
+        for _ in range(cuts):
+            if chance.random() < 0.3:
+                traffic.crash(gateway)
+            time.sleep(chance.expovariate(1 / 0.4))
+            survival = chance.choice([0, 0, 0.5, 0.95])
+            traffic.crash(
+                gateway,
+                lambda odds=survival: machine.lose_power(lambda: chance.random() < odds),
+            )
+
+
+def test_power_cuts(gateway, machine, receive, seed, size, result):
+    traffic, cuts = Traffic([gateway], receive, seed), size(10, 200)
+    cut_the_power(traffic, gateway, machine, cuts)
+    result(f"{cuts} power cuts: {traffic.verify()}")
+
+
+def test_a_queue_that_does_not_sync_is_caught(serve, install, machine, receive, seed, tmp_path):
+    """The file queue with synchronous = NORMAL survives SIGKILL, so only a power cut shows it."""
+    plugin = tmp_path / "queue-file.so"
+    original = (install.plugins / plugin.name).read_bytes()
+    plugin.write_bytes(original.replace(b"synchronous = FULL", b"synchronous =    1"))
+    queue = {"queue": {"plugin": plugin, "path": tmp_path / "queue.db"}}
+    gateway = serve(queue, settings=SETTINGS, environment=machine.environment)
+    traffic = Traffic([gateway], receive, seed, apps=1)
+    gateway.restart()  # a clean stop syncs the catalogue
+
+    for meanwhile, lost in [(lambda: None, False), (machine.lose_power, True)]:
+        for _ in range(20):
+            traffic.publish(traffic.client)
+        traffic.crash(gateway, meanwhile)
+        assert ("lost" in traffic.audit()) == lost
+
+
+@pytest.mark.parametrize(
+    ("trouble", "error"),
+    [("growth_error", errno.ENOSPC), ("write_error", errno.EROFS), ("sync_error", errno.EIO)],
+    ids=["full", "read-only", "failing"],
+)
+def test_a_bad_disk(gateway, machine, receive, seed, size, result, trouble, error):
+    """It recovers with no restart and repeats nothing; then a power cut shows what it synced."""
+    traffic, spells = Traffic([gateway], receive, seed), size(2, 30)
+    chance = traffic.random("spells")
+    with traffic.flowing(rate=100):
+        for _ in range(spells):
+            time.sleep(chance.uniform(0, 1))
+            faults = machine.state.faults
+            with machine.having(**{trouble: error}):
+                wait.until(lambda seen=faults: machine.state.faults > seen, "a failed write")
+                time.sleep(chance.uniform(0, 1))
+    traffic.verify()
+    traffic.crash(gateway, machine.lose_power)
+    traffic.ledger.statuses.clear()
+    result(f"{spells} spells: {traffic.verify()}")
