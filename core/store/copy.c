@@ -313,42 +313,79 @@ static bool name_numbering(struct copy *copy)
     return stored;
 }
 
-static void add_part(struct hg_write *write, enum hg_subject subject, const struct hg_row *row)
+/* The deliveries or the jobs of a page of messages, which come in the messages' order. */
+struct parts {
+    struct hg_task task;
+    size_t used;
+};
+
+static bool read_parts(struct copy *copy, const struct hg_rows *page, enum hg_subject subject,
+                       struct parts *parts)
 {
-    if (subject == HG_SUBJECT_DELIVERIES) {
+    struct hg_query query = {
+        .subject = subject,
+        .application = page->items[0].message->application,
+        .limit = INT32_MAX,
+        .after_sequence = page->items[0].message->sequence - 1,
+        .before_sequence = page->items[page->count - 1].message->sequence + 1,
+    };
+
+    return CALL(&copy->source, READER, list, &parts->task, &query);
+}
+
+static const struct hg_row *next_part(struct parts *parts, const struct hg_message *message)
+{
+    const struct hg_rows *rows = &parts->task.rows;
+    bool belongs =
+        parts->used < rows->count && rows->items[parts->used].message->sequence == message->sequence;
+
+    return belongs ? &rows->items[parts->used++] : NULL;
+}
+
+/* Attempts are listed by their own ids, so only a message's can be asked for at little cost. */
+static bool copy_message(struct copy *copy, const struct hg_message *message,
+                         struct parts *deliveries, struct parts *jobs)
+{
+    struct hg_write *write = new_write(copy, message->application);
+    struct hg_task attempts = {0};
+    struct hg_query query = {.subject = HG_SUBJECT_ATTEMPTS,
+                             .application = message->application,
+                             .limit = INT32_MAX,
+                             .with_responses = true,
+                             .message_id = &message->id};
+    bool read = CALL(&copy->source, READER, list, &attempts, &query);
+
+    hg_write_add(write, &(struct hg_row){.message = message});
+    for (const struct hg_row *row; (row = next_part(deliveries, message));)
         hg_write_add(write, &(struct hg_row){.delivery = row->delivery});
-    } else if (subject == HG_SUBJECT_ATTEMPTS) {
-        hg_write_add(write, &(struct hg_row){.attempt = row->attempt});
-    } else {
+    for (const struct hg_row *row; (row = next_part(jobs, message));) {
         struct hg_job job = *row->job;
 
         job.revision = 0; /* it is new to the target */
         hg_write_add(write, &(struct hg_row){.job = &job});
     }
-}
+    for (size_t i = 0; i < attempts.rows.count; i++)
+        hg_write_add(write, &(struct hg_row){.attempt = attempts.rows.items[i].attempt});
+    hg_rows_clear(&attempts.rows);
 
-static bool copy_message(struct copy *copy, const struct hg_message *message)
-{
-    struct hg_write *write = new_write(copy, message->application);
-    struct hg_task parts = {0};
-    struct hg_query query = {.application = message->application,
-                             .limit = INT32_MAX,
-                             .with_responses = true,
-                             .message_id = &message->id};
-    bool read = true;
-
-    hg_write_add(write, &(struct hg_row){.message = message});
-    for (query.subject = HG_SUBJECT_DELIVERIES; read && query.subject <= HG_SUBJECT_ATTEMPTS;
-         query.subject++) {
-        read = CALL(&copy->source, READER, list, &parts, &query);
-        for (size_t i = 0; read && i < parts.rows.count; i++)
-            add_part(write, query.subject, &parts.rows.items[i]);
-    }
-    hg_rows_clear(&parts.rows);
     copy->progress->messages++;
     copy->progress->jobs += write->group.job_count;
     copy->progress->attempts += write->group.attempt_count;
     return read && end_write(copy, write);
+}
+
+static bool copy_page(struct copy *copy, const struct hg_rows *page)
+{
+    struct parts deliveries = {0};
+    struct parts jobs = {0};
+    bool copied = read_parts(copy, page, HG_SUBJECT_DELIVERIES, &deliveries) &&
+                  read_parts(copy, page, HG_SUBJECT_JOBS, &jobs);
+
+    for (size_t i = 0; copied && i < page->count; i++)
+        copied = copy_message(copy, page->items[i].message, &deliveries, &jobs);
+    hg_rows_clear(&deliveries.task.rows);
+    hg_rows_clear(&jobs.task.rows);
+    return copied;
 }
 
 /* Sets the source's sequence of the last message that the target has, or 0. */
@@ -382,9 +419,9 @@ static bool copy_history(struct copy *copy, const char *scope)
 
     do {
         copied = copied && CALL(&copy->source, READER, list, &page, &query);
-        for (size_t i = 0; copied && i < page.rows.count; i++) {
-            query.after_sequence = page.rows.items[i].message->sequence;
-            copied = copy_message(copy, page.rows.items[i].message);
+        if (copied && page.rows.count > 0) {
+            query.after_sequence = page.rows.items[page.rows.count - 1].message->sequence;
+            copied = copy_page(copy, &page.rows);
         }
     } while (copied && page.rows.count == MESSAGE_PAGE);
     hg_rows_clear(&page.rows);
