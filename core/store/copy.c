@@ -336,8 +336,8 @@ static bool read_parts(struct copy *copy, const struct hg_rows *page, enum hg_su
 static const struct hg_row *next_part(struct parts *parts, const struct hg_message *message)
 {
     const struct hg_rows *rows = &parts->task.rows;
-    bool belongs =
-        parts->used < rows->count && rows->items[parts->used].message->sequence == message->sequence;
+    bool belongs = parts->used < rows->count &&
+                   rows->items[parts->used].message->sequence == message->sequence;
 
     return belongs ? &rows->items[parts->used++] : NULL;
 }

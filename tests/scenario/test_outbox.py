@@ -207,7 +207,8 @@ def test_bad_events_are_kept_with_their_reasons_and_block_nothing(api, sql):
         assert reason in event["reason"]
     assert rejected[0]["event"] == {"app": "nobody", "eventType": "charge.paid", "payload": {}}
     assert [message["id"] for message in app.messages()] == [last, first]
-    wait.until(lambda: api.metrics()["hookgate_rejected_events"] == len(bad), "them to be counted")
+    counted = b"\nhookgate_rejected_events %d\n" % len(bad)
+    wait.until(lambda: counted in api.request("GET", "/metrics").body, "them to be counted")
 
 
 def test_a_rejected_event_can_be_retried_or_discarded(api, sql, receive):

@@ -106,8 +106,8 @@ def test_a_bad_message_is_kept_as_rejected_and_can_be_retried(gateway, sql, rece
     api, receiver = gateway.api, receive()
     app = api.app()
     bad = {
-        "[1]": "must be an object",
-        "null": "must be an object",
+        "[1]": "must be a JSON object",
+        "null": "must be a JSON object",
         entry(app.id, webhook_url="https://shop.example"): "webhookUrl",
         entry("later"): 'there is no application "later"',
     }
