@@ -17,7 +17,7 @@
 
 enum { ENTRY_LIMIT = 1000, ROUND_BYTES = 20 << 20, ROUND_LIMIT = 2 * ENTRY_LIMIT };
 
-static const struct hg_field fields[] = {
+const struct hg_field hg_batch_fields[] = {
     {"messages", HG_FIELD_LIST, HG_FIELD_REQUIRED, .minimum = 1, .maximum = ENTRY_LIMIT},
     {0},
 };
@@ -212,7 +212,8 @@ static void clear_refusals(struct hg_api_call *call)
 
 void hg_batch_create(struct hg_api_call *call)
 {
-    if (!hg_fields_edit(call->view, fields, NULL, call->body, HG_EDIT_CREATE, &call->refusal)) {
+    if (!hg_fields_edit(call->view, hg_batch_fields, NULL, call->body, HG_EDIT_CREATE,
+                        &call->refusal)) {
         hg_call_refuse(call);
         return;
     }

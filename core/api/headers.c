@@ -2,13 +2,13 @@
 
 #include "api/endpoints.h"
 
-static const struct hg_field put_fields[] = {
+const struct hg_field hg_headers_put_fields[] = {
     {"headers", HG_FIELD_OBJECT, .flags = HG_FIELD_REQUIRED},
     {"sensitive", HG_FIELD_NAMES, .maximum = 64},
     {0},
 };
 
-static const struct hg_field patch_fields[] = {
+const struct hg_field hg_headers_patch_fields[] = {
     {"headers", .type = HG_FIELD_OBJECT},
     {"deleteHeaders", HG_FIELD_NAMES, .maximum = 64},
     {0},
@@ -51,10 +51,10 @@ void hg_headers_put(struct hg_api_call *call)
             kept, name->valuestring,
             cJSON_DetachItemFromObject(hg_json_get(document, "headers"), name->valuestring));
     hg_json_set(document, "headers", kept);
-    edit(call, put_fields, document);
+    edit(call, hg_headers_put_fields, document);
 }
 
 void hg_headers_patch(struct hg_api_call *call)
 {
-    edit(call, patch_fields, hg_fields_begin(&call->endpoint->entry, NULL));
+    edit(call, hg_headers_patch_fields, hg_fields_begin(&call->endpoint->entry, NULL));
 }

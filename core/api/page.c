@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { USUAL_LIMIT = 50, LARGEST_LIMIT = 250 };
+enum { USUAL_LIMIT = 50 };
 
 struct hg_page hg_page_start(struct hg_api_call *call, bool descending)
 {
@@ -12,7 +12,7 @@ struct hg_page hg_page_start(struct hg_api_call *call, bool descending)
     bool backwards = iterator && *iterator == '-';
 
     return (struct hg_page){
-        .limit = (size_t)hg_query_integer(&call->query, "limit", 1, LARGEST_LIMIT, USUAL_LIMIT),
+        .limit = (size_t)hg_query_integer(&call->query, "limit", 1, HG_LARGEST_PAGE, USUAL_LIMIT),
         .after = backwards ? iterator + 1 : iterator,
         .backwards = backwards,
         .descending = descending != backwards,

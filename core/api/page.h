@@ -7,6 +7,8 @@
 
 #include "api/call.h"
 
+enum { HG_LARGEST_PAGE = 250 };
+
 struct hg_page {
     size_t limit;
     const char *after; /* the id from which to travel, or NULL for the start */

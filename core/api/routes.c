@@ -6,13 +6,12 @@
 
 #include <string.h>
 
-#define PREFIX "/api/v1"
 #define APP "/app/{app}"
 #define ENDPOINT APP "/endpoint/{endpoint}"
 #define OPERATIONAL "/operational-webhook/endpoint"
 #define MESSAGE APP "/msg/{msg}"
 
-/* They are tried in order, so the hot one comes first. */
+/* They are tried in order, so the hot one comes first. operations.c describes each handler. */
 static const struct hg_api_route routes[] = {
     {"POST", APP "/msg", hg_messages_create, HG_ROUTE_BODY | HG_ROUTE_PUBLISHES | HG_ROUTE_UPSERTS},
     {"POST", "/batch", hg_batch_create, HG_ROUTE_BODY | HG_ROUTE_BATCH | HG_ROUTE_REPLAYS},
@@ -108,6 +107,7 @@ static const struct hg_api_route routes[] = {
     {"GET", "/health", hg_health_get, HG_ROUTE_PUBLIC},
     {"GET", "/health/ping", hg_health_ping, HG_ROUTE_PUBLIC | HG_ROUTE_OFFLINE},
     {"GET", HG_AT_ROOT "/metrics", hg_metrics_get, HG_ROUTE_OFFLINE},
+    {"GET", "/openapi.json", hg_openapi_get, HG_ROUTE_PUBLIC | HG_ROUTE_OFFLINE},
     {"GET", "/overview/traffic", hg_overview_traffic, HG_ROUTE_OFFLINE},
     {"GET", "/overview/trouble", hg_overview_trouble, 0},
 };
@@ -122,6 +122,7 @@ static const char *const unserved[] = {
     APP "/msg/precheck/active",
     APP "/integration*",
     APP "/poller*",
+    ENDPOINT "/attempt-stats",
     "/admin*",
     "/auth/dashboard-access/{app}",
     "/auth/stream*",
@@ -151,7 +152,7 @@ static bool match(const char *pattern, const char *path, struct hg_arena *arena,
     if (*pattern == *HG_AT_ROOT)
         pattern++;
     else
-        path = hg_text_after(path, PREFIX);
+        path = hg_text_after(path, HG_API_PREFIX);
     while (path && *pattern) {
         if (*pattern == '*')
             return !*path || *path == '/';
@@ -198,8 +199,14 @@ const struct hg_api_route *hg_routes_find(const char *method, const char *path,
     else if (path_exists)
         hg_refuse(refusal, 405, "method_not_allowed", "this path does not take %s", method);
     else
-        hg_refuse(refusal, 404, "not_found", "there is no such route; all are below " PREFIX);
+        hg_refuse(refusal, 404, "not_found",
+                  "there is no such route; all are below " HG_API_PREFIX);
     return NULL;
+}
+
+const struct hg_api_route *hg_routes_at(size_t index)
+{
+    return index < HG_COUNT(routes) ? &routes[index] : NULL;
 }
 
 struct hg_path_names hg_routes_names(struct hg_arena *arena, const struct hg_api_route *route,

@@ -26,6 +26,8 @@ enum hg_route_flag {
     HG_ROUTE_OPERATIONAL = 1 << 15, /* its application is the operational one */
 };
 
+#define HG_API_PREFIX "/api/v1"
+
 /* Begins a path that is not below /api/v1. */
 #define HG_AT_ROOT "^"
 
@@ -44,6 +46,9 @@ struct hg_path_names {
 /* Returns NULL with a 404, a 405 or a 501. */
 const struct hg_api_route *hg_routes_find(const char *method, const char *path,
                                           struct hg_refusal *refusal);
+
+/* Or NULL, past the last. */
+const struct hg_api_route *hg_routes_at(size_t index);
 
 struct hg_path_names hg_routes_names(struct hg_arena *arena, const struct hg_api_route *route,
                                      const char *path);

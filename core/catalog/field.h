@@ -60,12 +60,13 @@ bool hg_fields_edit(const struct hg_view *view, const struct hg_field *fields, c
 cJSON *hg_fields_show(const struct hg_field *fields, const cJSON *document);
 
 /* The fields that every resource of the catalogue has, and what sets them. */
-#define HG_STAMP_FIELDS                                            \
-    {"id", HG_FIELD_TEXT, .flags = HG_FIELD_READ_ONLY},            \
-        {"createdAt", HG_FIELD_TIME, .flags = HG_FIELD_READ_ONLY}, \
-    {                                                              \
-        "updatedAt", HG_FIELD_TIME, .flags = HG_FIELD_READ_ONLY    \
+#define HG_STAMP(name, type)                                        \
+    {                                                               \
+        name, type, .flags = HG_FIELD_READ_ONLY | HG_FIELD_REQUIRED \
     }
+#define HG_STAMP_FIELDS                                                  \
+    HG_STAMP("id", HG_FIELD_TEXT), HG_STAMP("createdAt", HG_FIELD_TIME), \
+        HG_STAMP("updatedAt", HG_FIELD_TIME)
 
 /* The document of `old`, or else a new one with a new id; either way, updated now. */
 cJSON *hg_fields_begin(const struct hg_entry *old, const char *id_prefix);
