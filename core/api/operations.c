@@ -154,6 +154,12 @@ SHAPE(traffic, "Traffic",
              {"total", HG_FIELD_OBJECT, HG_FIELD_REQUIRED, .members = period_fields},
              {"steps", HG_FIELD_LIST, HG_FIELD_REQUIRED, .members = period_fields}));
 SHAPE(trouble, "Trouble", FIELDS(SURE("application", OBJECT), SURE("endpoint", OBJECT)));
+SHAPE(profile, "Profile",
+      FIELDS(SURE("name", TEXT), SURE("default", BOOLEAN), SURE("signer", OBJECT),
+             SURE("retry", OBJECT), SURE("envelope", TEXTS), SURE("timeoutMs", INTEGER)));
+SHAPE(plugin, "Plugin",
+      FIELDS(SURE("kind", TEXT), SURE("name", TEXT), MAYBE("summary", TEXT), SURE("abi", TEXT),
+             SURE("profiles", TEXTS)));
 
 #define GIVES(status, shape) .statuses = {status}, .reply = &(shape)
 #define UPSERTS(shape) .statuses = {200, 201}, .reply = &(shape), .body = &(shape)
@@ -239,6 +245,8 @@ static const struct hg_operation operations[] = {
     {hg_rejected_retry, "Take a rejected event in again", ANSWERS(202)},
     {hg_rejected_delete, "Discard a rejected event", ANSWERS(204)},
 
+    {hg_profiles_list, "List the profiles, on one page", LISTS(profile)},
+    {hg_plugins_list, "List the loaded plugins, on one page", LISTS(plugin)},
     {hg_health_get, "Readiness", ANSWERS(200)},
     {hg_health_ping, "Liveness", ANSWERS(204)},
     {hg_metrics_get, "Metrics, in Prometheus's text format", ANSWERS(200)},
