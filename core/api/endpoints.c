@@ -44,16 +44,16 @@ void hg_endpoints_get(struct hg_api_call *call)
     hg_call_reply(call, 200, hg_endpoint_show(call->view, &call->endpoint->entry));
 }
 
-/* It takes the endpoint over; for NULL, it refuses. */
-static void store(struct hg_api_call *call, struct hg_endpoint *endpoint, int status)
+void hg_endpoints_commit(struct hg_api_call *call, struct hg_endpoint *endpoint, int status,
+                         cJSON *body)
 {
-    if (!endpoint) {
-        hg_call_refuse(call);
+    if (call->refusal.status) {
+        hg_shared_drop(endpoint);
+        hg_call_commit(call, NULL, status, body);
         return;
     }
 
     struct hg_write *write = hg_call_write(call);
-    cJSON *shown = status == 204 ? NULL : hg_endpoint_show(call->view, &endpoint->entry);
 
     /* The operational application is stored with its first endpoint. */
     if (call->application->operational &&
@@ -61,7 +61,7 @@ static void store(struct hg_api_call *call, struct hg_endpoint *endpoint, int st
         hg_entry_store(&call->application->entry, write);
     hg_endpoint_store(call->view, call->application, endpoint, write);
     hg_shared_drop(endpoint);
-    hg_call_commit(call, write, status, shown);
+    hg_call_commit(call, write, status, body);
 }
 
 static bool changes_profile(const struct hg_endpoint *old, const struct hg_endpoint *endpoint)
@@ -79,7 +79,8 @@ static void edit(struct hg_api_call *call, enum hg_edit how)
         hg_shared_drop(endpoint);
         endpoint = NULL;
     }
-    store(call, endpoint, how == HG_EDIT_CREATE ? 201 : 200);
+    hg_endpoints_commit(call, endpoint, how == HG_EDIT_CREATE ? 201 : 200,
+                        endpoint ? hg_endpoint_show(call->view, &endpoint->entry) : NULL);
 }
 
 void hg_endpoints_put(struct hg_api_call *call)
@@ -114,7 +115,7 @@ const struct hg_profile *hg_endpoints_profile(struct hg_api_call *call)
                            &call->refusal);
 }
 
-void hg_endpoints_save(struct hg_api_call *call, cJSON *document)
+struct hg_endpoint *hg_endpoints_make(struct hg_api_call *call, cJSON *document)
 {
     struct hg_endpoint *endpoint =
         call->refusal.status
@@ -122,5 +123,5 @@ void hg_endpoints_save(struct hg_api_call *call, cJSON *document)
             : hg_endpoint_make(call->view, call->application, document, &call->refusal);
 
     cJSON_Delete(document);
-    store(call, endpoint, 204);
+    return endpoint;
 }

@@ -7,10 +7,11 @@
 /* The profile of the call's endpoint, or NULL with a refusal. */
 const struct hg_profile *hg_endpoints_profile(struct hg_api_call *call);
 
-/*
- * Ends the call by storing the endpoint's document, which it takes over, and replying 204; or, if
- * the handler has left a refusal, with that.
- */
-void hg_endpoints_save(struct hg_api_call *call, cJSON *document);
+/* The endpoint for a document, which it takes over; or NULL, if there is or it leaves a refusal. */
+struct hg_endpoint *hg_endpoints_make(struct hg_api_call *call, cJSON *document);
+
+/* Ends the call by storing an endpoint and replying, or with its refusal. It takes both over. */
+void hg_endpoints_commit(struct hg_api_call *call, struct hg_endpoint *endpoint, int status,
+                         cJSON *body);
 
 #endif

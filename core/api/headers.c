@@ -36,7 +36,7 @@ static void edit(struct hg_api_call *call, const struct hg_field *fields, cJSON 
         hg_headers_merge(document, profile->signer, hg_json_get(call->body, "headers"),
                          &call->refusal);
     }
-    hg_endpoints_save(call, document);
+    hg_endpoints_commit(call, hg_endpoints_make(call, document), 204, NULL);
 }
 
 /* Those named as `sensitive` are kept, so what GET gave can be put back. */

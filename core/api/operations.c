@@ -38,6 +38,14 @@ static const struct hg_field by_order[] = {MAYBE("order", TEXT), {0}};
 static const struct hg_field with_content[] = {MAYBE("with_content", BOOLEAN), {0}};
 static const struct hg_field expanded[] = {MAYBE("expanded_statuses", BOOLEAN), {0}};
 
+static const struct hg_field by_application[] = {
+    MAYBE("search", TEXT),
+    MAYBE("exclude_apps_with_no_endpoints", BOOLEAN),
+    MAYBE("exclude_apps_with_disabled_endpoints", BOOLEAN),
+    MAYBE("exclude_apps_with_svix_play_endpoints", BOOLEAN),
+    {0},
+};
+
 static const struct hg_field by_message[] = {
     MAYBE("before", TIME),
     MAYBE("after", TIME),
@@ -114,6 +122,7 @@ SHAPE(application, "Application", hg_application_fields, FIELDS(MAYBE("webhookUr
 SHAPE(endpoint, "Endpoint", hg_endpoint_fields);
 SHAPE(secret, "Secret",
       FIELDS(SURE("key", TEXT), SURE("keys", LIST), SURE("singleSignature", BOOLEAN)));
+SHAPE(new_key, "Rotation", FIELDS(SURE("key", TEXT)));
 SHAPE(rotation, "Rotation", hg_rotation_fields);
 SHAPE(headers, "Headers", FIELDS(SURE("headers", TEXT_MAP), SURE("sensitive", TEXTS)));
 SHAPE(new_headers, "Headers", hg_headers_put_fields);
@@ -169,7 +178,7 @@ SHAPE(plugin, "Plugin",
 #define BY(...) .query = {__VA_ARGS__}
 
 static const struct hg_operation operations[] = {
-    {hg_applications_list, "List applications", LISTS(application), BY(by_order)},
+    {hg_applications_list, "List applications", LISTS(application), BY(by_order, by_application)},
     {hg_applications_create, "Create an application", UPSERTS(application),
      BY(FIELDS(MAYBE("get_if_exists", BOOLEAN)))},
     {hg_applications_get, "Get an application", GIVES(200, application)},
@@ -183,7 +192,7 @@ static const struct hg_operation operations[] = {
     {hg_endpoints_patch, "Change an endpoint", GIVES(200, endpoint), TAKES(endpoint)},
     {hg_endpoints_delete, "Delete an endpoint", ANSWERS(204)},
     {hg_secrets_get, "Get an endpoint's secret", GIVES(200, secret)},
-    {hg_secrets_post_rotation, "Rotate an endpoint's secret", ANSWERS(204), TAKES(rotation)},
+    {hg_secrets_post_rotation, "Rotate an endpoint's secret", GIVES(200, new_key), TAKES(rotation)},
     {hg_headers_get, "Get an endpoint's headers", GIVES(200, headers)},
     {hg_headers_put, "Replace an endpoint's headers", ANSWERS(204), TAKES(new_headers)},
     {hg_headers_patch, "Change an endpoint's headers", ANSWERS(204), TAKES(changed_headers)},

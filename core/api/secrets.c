@@ -12,13 +12,41 @@ void hg_secrets_get(struct hg_api_call *call)
         hg_call_refuse(call);
 }
 
+/* Only the newest key: a token may be allowed to rotate, and not to read the older ones. */
+static cJSON *show_newest(struct hg_api_call *call, const struct hg_endpoint *endpoint,
+                          const struct hg_profile *profile)
+{
+    cJSON *all = hg_secrets_show(endpoint->secrets, profile->signer, &call->refusal);
+    cJSON *shown = cJSON_CreateObject();
+
+    hg_json_set_text(shown, "key", hg_json_text(all, "key"));
+    cJSON_Delete(all);
+    return shown;
+}
+
+static void rotate(struct hg_api_call *call, const struct hg_profile *profile)
+{
+    cJSON *document = hg_fields_begin(&call->endpoint->entry, NULL);
+
+    if (hg_fields_edit(call->view, hg_rotation_fields, NULL, call->body, HG_EDIT_CREATE,
+                       &call->refusal))
+        hg_secrets_rotate(document, profile->signer, call->body, &call->refusal);
+
+    struct hg_endpoint *endpoint = hg_endpoints_make(call, document);
+    hg_endpoints_commit(call, endpoint, 200,
+                        endpoint ? show_newest(call, endpoint, profile) : NULL);
+}
+
+/* An idempotency record must not hold the key, so a repeat is given the newest there is. */
 void hg_secrets_post_rotation(struct hg_api_call *call)
 {
     const struct hg_profile *profile = hg_endpoints_profile(call);
-    cJSON *document = hg_fields_begin(&call->endpoint->entry, NULL);
 
-    if (profile && hg_fields_edit(call->view, hg_rotation_fields, NULL, call->body, HG_EDIT_CREATE,
-                                  &call->refusal))
-        hg_secrets_rotate(document, profile->signer, call->body, &call->refusal);
-    hg_endpoints_save(call, document);
+    hg_idempotency_keep_id(&call->idempotency, &(struct hg_id){0});
+    if (!profile)
+        hg_call_refuse(call);
+    else if (call->idempotency.status != 0)
+        hg_call_reply(call, 200, show_newest(call, call->endpoint, profile));
+    else
+        rotate(call, profile);
 }

@@ -1,6 +1,7 @@
 """
 Stores two million messages and 100,000 endpoints, and then times the API's lists, filters and
-stats while events flow. One application holds nine messages in ten, and most calls go to it.
+stats while events flow. One application holds nine messages in ten, and most calls go to it. CPU
+is all that the gateway and its store used meanwhile, so it includes the flow.
 """
 
 import argparse
@@ -18,6 +19,7 @@ import senders
 import wait
 from bench import Bench
 from gateway import delays
+from servers import Meter
 
 MESSAGES, ENDPOINTS = 2_000_000, 100_000
 ENDPOINTS_EACH = 100
@@ -30,6 +32,9 @@ SETTINGS = {"profiles.standard.breaker": False, **delays()}
 CALLS = """
 /app
 /app?order=descending&limit=250
+/app?search=none
+/app?exclude_apps_with_disabled_endpoints=true
+/msg/{MIDDLE}
 /overview/traffic
 /overview/trouble
 /background-task
@@ -66,6 +71,9 @@ CALLS = """
 {A}/endpoint/busy/stats?since={EARLY}&until={HALFWAY}
 {A}/endpoint/down/stats
 {A}/endpoint/idle/stats
+{A}/delivery
+{A}/delivery?status=1
+{A}/delivery?status=2&event_types=busy
 {A}/attempt
 {A}/attempt?status=2
 {A}/attempt/msg/{MIDDLE}
@@ -101,7 +109,8 @@ def gateway_on(queue, bench):
             server, name = stack.enter_context(senders.database())
             settings = server.queue(name)
         start = senders.hookgate(lambda _: {**settings, **SETTINGS})
-        yield stack.enter_context(start(bench, folder)).api
+        sender = stack.enter_context(start(bench, folder))
+        yield sender.api, sender.pids + ([] if queue == "file" else [server.pid])
 
 
 def create_small(api, url):
@@ -174,32 +183,35 @@ def milliseconds(api, path):
     began = time.perf_counter()
     reply = api.request("GET", path)
     took = 1000 * (time.perf_counter() - began)
+    assert reply.status in (200, 503), f"{path}: {reply.status} {reply.body[:500]}"
     return took if reply.status == 200 else float("inf")
 
 
 def measure(queue, bench):
-    with gateway_on(queue, bench) as api, socket.socket() as closed:
+    with gateway_on(queue, bench) as (api, pids), socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         urls = f"https://{bench.sink.address}/hook", f"https://127.0.0.1:{closed.getsockname()[1]}"
         names, large = fill(api, *urls, bench.options.scale)
         bench.sink.skip()
 
-        print(f"\n{queue:<62}{'median ms':>10}{'first':>10}")
+        print(f"\n{queue:<62}{'median ms':>10}{'first':>10}{'CPU ms':>10}")
         misses = 0
         with flowing(large) as sent:
             for call in CALLS.split():
                 path = call.format(**names)
+                meter = Meter(pids)
                 times = [milliseconds(api, path) for _ in range(bench.options.runs)]
                 median = statistics.median(times)
+                cpu = 1000 * meter.cpu_seconds() / len(times)
                 misses += median > TARGET_MS
                 mark = "  over" if median > TARGET_MS else ""
-                print(f"{call:<62}{median:>10.1f}{times[0]:>10.1f}{mark}", flush=True)
+                print(f"{call:<62}{median:>10.1f}{times[0]:>10.1f}{cpu:>10.0f}{mark}", flush=True)
 
         arrived = {}
         while not sent.keys() <= arrived.keys():
             arrived.update(bench.sink.arrivals(1))
         lags = sorted(1000 * (arrived[name] - at) for name, at in sent.items())
-        print(f"{misses} of {len(CALLS.split())} calls took over {TARGET_MS} ms, or failed (inf).")
+        print(f"{misses} of {len(CALLS.split())} calls took over {TARGET_MS} ms, or timed out (inf).")
         print(
             f"Meanwhile {len(lags)} events were delivered: from request to arrival, "
             f"{statistics.median(lags):.0f} ms at the median and {lags[-1]:.0f} ms at most."

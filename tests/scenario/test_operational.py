@@ -32,7 +32,7 @@ def test_operational_endpoints_are_managed_as_any_other(api, receive):
 
     api.call("PUT", f"{PATH}/ops", {"url": receive().url, "description": "d"}, expect=200)
     api.call("PUT", f"{path}/headers", {"headers": {"X-Team": "sre"}}, expect=204)
-    api.call("POST", f"{path}/secret/rotate", {}, expect=204)
+    api.call("POST", f"{path}/secret/rotate", {}, expect=200)
     assert [endpoint["description"] for endpoint in api.list(PATH)] == ["d"]
     assert api.get(f"{path}/headers")["headers"] == {"X-Team": "sre"}
     assert len(api.get(f"{path}/secret")["keys"]) == 2

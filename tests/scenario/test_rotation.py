@@ -11,7 +11,7 @@ from receiver import reply
 from signatures import new_secret, standard_headers, verifies
 
 
-def rotate(app, expect=204, **body):
+def rotate(app, expect=200, **body):
     return app.api.call("POST", f"{app.path}/endpoint/default/secret/rotate", body, expect=expect)
 
 
@@ -96,7 +96,7 @@ def test_a_repeated_rotation_happens_once(api):
     path = f"{app.path}/endpoint/default/secret/rotate"
 
     for _ in range(2):
-        assert api.request("POST", path, {}, {"Idempotency-Key": "k"}).status == 204
+        assert api.request("POST", path, {}, {"Idempotency-Key": "k"}).json == {"key": app.secret()}
     assert len(keys(app)) == 2
 
 

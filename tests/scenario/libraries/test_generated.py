@@ -1,6 +1,6 @@
 """
-Schemathesis makes requests, valid and not, from the OpenAPI document. None may get a 5xx, or a reply
-that the document does not describe. EXAMPLES=500 makes a long campaign of it, with a new seed.
+Schemathesis makes requests, valid and not, from the OpenAPI document. None may get a 5xx, or a
+reply that the document does not describe. EXAMPLES=500 makes it a campaign, with a new seed.
 """
 
 import os

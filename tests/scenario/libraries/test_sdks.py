@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from svix import api as svix
 from svix import models
+from svix.api.message import message_in_raw
 from svix.exceptions import HttpError, HTTPValidationError
 
 import wait
@@ -77,7 +78,7 @@ def test_python_manages_endpoints(api, client, receive):
     assert endpoints.list(app).data == [endpoints.get(app, "e")] == [made]
     assert not endpoints.upsert(app, "e", models.EndpointUpsertIn(url=url, uid="e")).event_types
     assert endpoints.patch(app, "e", models.EndpointPatch(channels=["c"])).channels == ["c"]
-    endpoints.rotate_secret(app, "e", models.EndpointSecretRotateIn(key=key))
+    assert endpoints.rotate_secret(app, "e", models.EndpointSecretRotateIn(key=key)).key == key
     assert endpoints.get_secret(app, "e").key == key
     endpoints.set_headers(app, "e", models.EndpointHeadersIn(headers={"x-a": "1"}))
     change = models.EndpointHeadersPatchIn(headers={"x-api-key": "k"}, delete_headers=["x-a"])
@@ -139,7 +140,7 @@ def test_python_publishes_inspects_replays_and_expunges(api, client, receive):
     attempts.resend("a", "m", "e")
     client.event_type.create(models.EventTypeIn(name="a.paid", description="A", schemas=SCHEMAS))
     endpoints.send_example("a", "e", models.EventExampleIn(event_type="a.paid"))
-    messages.create("a", svix.message_in_raw("a.paid", "<paid/>", "application/xml"))
+    messages.create("a", message_in_raw("a.paid", "<paid/>", "application/xml"))
     tried(7)
     assert {b"<paid/>", b'{"total":1}'} <= {request.body for request in receiver.requests}
     wanted = models.BulkReplayIn(since=since, event_types=["a.paid"])
