@@ -211,7 +211,9 @@ def measure(queue, bench):
         while not sent.keys() <= arrived.keys():
             arrived.update(bench.sink.arrivals(1))
         lags = sorted(1000 * (arrived[name] - at) for name, at in sent.items())
-        print(f"{misses} of {len(CALLS.split())} calls took over {TARGET_MS} ms, or timed out (inf).")
+        print(
+            f"{misses} of {len(CALLS.split())} calls took over {TARGET_MS} ms, or timed out (inf)."
+        )
         print(
             f"Meanwhile {len(lags)} events were delivered: from request to arrival, "
             f"{statistics.median(lags):.0f} ms at the median and {lags[-1]:.0f} ms at most."
