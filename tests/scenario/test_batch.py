@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from api import message_body
+from api import message_body, unix_time
 
 
 def entry(app, payload=b"{}", **fields):
@@ -148,6 +148,20 @@ def test_a_refused_message_creates_no_application(api):
     assert fault(application={"uid": "loja"})["loc"] == ["body", "application", "name"]
     assert fault(application={"name": "L", "uid": "loja"}, eventType="")["loc"][1] == "eventType"
     assert api.list("/app") == []
+
+
+def test_a_message_can_shorten_its_retention_and_not_lengthen_it(serve, memory_queue):
+    api = serve(memory_queue).api
+    app = api.app()
+
+    def hours_kept(**fields):
+        path = f"{app.path}/msg/{app.publish(**fields)}"
+        ends, began = api.get(f"{path}/content")["expiresAt"], api.get(path)["timestamp"]
+        return round((unix_time(ends) - unix_time(began)) / 3600)
+
+    assert hours_kept(payloadRetentionPeriod=2) == 48
+    assert hours_kept(payloadRetentionPeriod=90, payloadRetentionHours=3) == 3
+    assert hours_kept(payloadRetentionPeriod=365) == hours_kept() == 90 * 24
 
 
 def test_the_feed_gives_each_message_once_while_others_publish(api):

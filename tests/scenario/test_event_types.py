@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+import wait
 from gateway import delays
 from signatures import verifies
 
@@ -124,6 +125,20 @@ def test_a_test_event_is_marked_goes_once_to_one_endpoint_and_is_not_fed(serve, 
     page = api.get(f"{app.path}/feed?limit=1")
     assert (page["data"], page["done"]) == ([], False)
     assert api.get(f"{app.path}/feed?iterator={page['iterator']}")["data"][0]["id"] == real
+
+
+def test_a_test_event_stays_out_of_replays(api, receive):
+    app = api.app(webhookUrl=receive(500).url)
+    test = api.call("POST", example_path(app), {"eventType": "svix.ping"}, expect=202)["id"]
+    assert app.settled(test) == {"default": "fail"}
+    later = app.endpoint(receive().url)
+    since = {"since": api.get(app.path)["createdAt"]}
+
+    for route in "default/recover", "default/bulk-replay", f"{later}/replay-missing":
+        task = api.call("POST", f"{app.path}/endpoint/{route}", since, expect=202)["id"]
+        path = f"/background-task/{task}"
+        wait.until(lambda path=path: api.get(path)["status"] == "finished", "the replay to end")
+        assert api.get(path)["data"]["messagesSent"] == 0
 
 
 def test_a_test_event_needs_an_example_and_somewhere_to_go(api, receive):
