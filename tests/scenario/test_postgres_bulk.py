@@ -98,6 +98,7 @@ def test_no_list_or_count_reads_through_a_long_history(nodes, receive, size):
     pending = count // 1000
     assert nodes.sql(f"SELECT {counting}") == f"{{{pending},0,{count - pending - 3},0,0}}"
     calls["count"] = counting
+    calls["no success"] = f"list_history({query(subject=3, endpoint='rare', outcomes=1)})"
     calls["pending"] = f"list_history({query(subject=1, endpoint='default', delivery_statuses=1)})"
     calls |= {f"{n}, unfiltered": f"list_history({query(subject=n)})" for n in range(4)}
     for name, call in calls.items():

@@ -101,6 +101,9 @@ static struct hg_group *draw_change(struct model *model)
         RIG_NEW(rig, hg_erasure, (enum hg_erasure_extent)rig_draw(3), sequence, id);
 
     add_delivery(rig, group, sequence, endpoint);
+    if (group->deliveries[0]->status != HG_DELIVERY_SUCCEEDED &&
+        attempt->outcome == HG_OUTCOME_SUCCESS)
+        attempt->outcome = HG_OUTCOME_STATUS;
     group->attempts = RIG_ONE(rig, attempt);
     group->attempt_count = 1;
     group->erasures = RIG_ONE(rig, erasure);

@@ -123,7 +123,7 @@ BEGIN
         (q.event_types IS NOT NULL, 'm.event_type = ANY (($1).event_types)'),
         (cardinality(q.event_types) = 1, 'same(m.event_type, ($1).event_types[1])'),
         (q.labels IS NOT NULL, 'm.labels @> ($1).labels'),
-        (on_delivery AND q.endpoint IS NOT NULL,
+        ((on_delivery OR source = 'd') AND q.endpoint IS NOT NULL,
          format('same(%s.endpoint, ($1).endpoint)', CASE source WHEN 'j' THEN 'l' ELSE 'd' END)),
         (on_delivery AND q.delivery_statuses <> 0, '(1 << d.status) & ($1).delivery_statuses <> 0'),
         (on_delivery AND q.delivery_statuses <> 0 AND q.delivery_statuses & 5 = 0, 'd.troubled'),
@@ -166,8 +166,12 @@ BEGIN
         q.before_sequence := least(nullif(q.before_sequence, 0), only_sequence + 1);
     END IF;
 
-    -- Attempts are found through their messages if few of those can match.
-    IF q.subject = 3 AND q.message_id IS NULL AND coalesce(q.event_types, q.labels) IS NOT NULL THEN
+    -- Attempts are found through their messages if few of those can match. An endpoint alone is
+    -- worth that only in a long history, since the attempts' own index holds it.
+    IF q.subject = 3 AND q.message_id IS NULL AND
+       (coalesce(q.event_types, q.labels) IS NOT NULL OR q.endpoint IS NOT NULL AND
+        EXISTS (SELECT FROM chapters WHERE application = q.application OFFSET 50)) THEN
+        q.delivery_statuses := CASE q.outcomes WHEN 1 THEN 4 ELSE 0 END; -- success, in both
         EXECUTE format('SELECT count(*) < 16 FROM (SELECT FROM %s LIMIT 16) few', stretches(q))
         INTO in_stretches USING q;
     END IF;
@@ -191,7 +195,11 @@ BEGIN
         ordering := 'j.sequence %1$s, j.resend %1$s';
         columns := 'as_delivery(d), as_job(j, l.endpoint), NULL::attempt';
     ELSE
-        IF in_stretches OR q.message_id IS NOT NULL THEN
+        IF in_stretches AND q.endpoint IS NOT NULL THEN
+            source := 'd';
+            tables := 'deliveries d, message_at(d.application, d.sequence) m,
+                       LATERAL (SELECT * FROM attempts WHERE sequence = m.sequence OFFSET 0) a';
+        ELSIF in_stretches OR q.message_id IS NOT NULL THEN
             tables := 'messages m,
                        LATERAL (SELECT * FROM attempts WHERE sequence = m.sequence OFFSET 0) a';
         ELSE
@@ -237,7 +245,7 @@ BEGIN
                 UNION ALL
                 SELECT status, 1 FROM deliveries d
                 WHERE NOT (s.earliest_ms >= ($1).since_ms AND s.latest_ms < ($1).until_ms)
-                  AND same(endpoint, ($1).endpoint) AND %s
+                  AND %s
                 OFFSET 0) t
             GROUP BY status)
         SELECT ARRAY(SELECT coalesce((SELECT deliveries FROM sums WHERE status = wanted), 0)

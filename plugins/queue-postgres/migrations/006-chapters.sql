@@ -145,7 +145,7 @@ BEGIN
             (q.subject <> 3 AND q.until_ms <> 0, 'earliest_ms < ($1).until_ms'),
             (q.event_types IS NOT NULL, '(SELECT terms(($1).event_types)) && event_types'),
             (q.labels IS NOT NULL, '(SELECT terms(($1).labels)) <@ labels'),
-            (q.subject = 1 AND (q.endpoint IS NOT NULL OR q.delivery_statuses <> 0),
+            (q.subject <> 0 AND (q.endpoint IS NOT NULL OR q.delivery_statuses <> 0),
              '(SELECT true FROM tallies
                WHERE application = c.application AND last_sequence = c.last_sequence
                  AND (($1).endpoint IS NULL OR endpoint = ($1).endpoint) AND deliveries > 0
