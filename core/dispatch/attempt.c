@@ -75,7 +75,8 @@ static char *copy_masked(struct hg_bytes text, const char *token)
     for (size_t at = 0; at < text.size; at++) {
         size_t part = HG_MIN(length, text.size - at);
 
-        if ((part == length || text.size == HG_RESPONSE_LIMIT) && !memcmp(copy + at, token, part))
+        if ((part == length || text.size == HG_RESPONSE_LIMIT) &&
+            memcmp(copy + at, token, part) == 0)
             memset(copy + at, '*', part);
     }
     return copy;

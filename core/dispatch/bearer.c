@@ -36,9 +36,8 @@ struct hg_bearers {
     struct bearer *table;
 };
 
-static void forget(struct bearer *bearer)
+static void release(struct bearer *bearer)
 {
-    HASH_DEL(bearer->bearers->table, bearer);
     event_free(bearer->timer);
     free(bearer->token);
     free(bearer->revision);
@@ -47,7 +46,10 @@ static void forget(struct bearer *bearer)
 
 HG_LOOP_CALLBACK(on_stale)
 {
-    forget(context);
+    struct bearer *bearer = context;
+
+    HASH_DEL(bearer->bearers->table, bearer);
+    release(bearer);
 }
 
 static struct bearer *find(const struct hg_bearers *bearers, const char *revision)
@@ -153,7 +155,12 @@ struct hg_bearers *hg_bearers_new(struct event_base *loop, struct hg_client *cli
 
 void hg_bearers_free(struct hg_bearers *bearers)
 {
-    while (bearers->table)
-        forget(bearers->table);
+    struct bearer *first = bearers->table;
+
+    HASH_CLEAR(hh, bearers->table);
+    for (struct bearer *bearer = first, *next; bearer; bearer = next) {
+        next = bearer->hh.next;
+        release(bearer);
+    }
     free(bearers);
 }

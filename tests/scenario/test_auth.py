@@ -4,6 +4,7 @@ import base64
 import json
 import signal
 import ssl
+import subprocess
 import time
 from urllib.parse import parse_qs
 
@@ -11,7 +12,8 @@ import pytest
 from cryptography.hazmat.primitives import serialization
 
 import wait
-from certificates import PEM, Authority
+from api import unix_time
+from certificates import PEM, Authority, Identity
 from gateway import delays
 from receiver import Gate, Receiver, hang, reply
 from signatures import verifies
@@ -154,6 +156,22 @@ def test_a_token_is_replaced_before_it_expires(api, receive, expires_in):
     assert [bearer(each) for each in receiver.requests] == issuer.issued
 
 
+def test_a_token_is_used_to_its_end_if_its_renewal_fails(api, receive):
+    server, receiver = receive(Issuer(expires_in=3), 500), receive()
+    app = app_with(api, receiver, oauth(api, server))
+    attempts = []
+
+    def failed():
+        attempts.append((attempt_of(app), len(server.requests)))
+        return attempts[-1][0]["outcome"] != "success"
+
+    wait.until(failed, "the token to run out")
+    (first, _), *_, (last, asked) = attempts
+    ended = unix_time(last["timestamp"]) + last["responseDurationMs"] / 1000
+    assert ended - unix_time(first["timestamp"]) >= 2.69  # renewal began at 2.4
+    assert asked <= 3
+
+
 def test_a_revoked_token_costs_no_attempt_even_where_401_is_final(serve, queue, receive):
     api = serve(queue, "a55").api
     issuer = Issuer()
@@ -294,6 +312,21 @@ def test_no_connection_or_session_crosses_credentials(api, receive, authority):
     attempt_of(certified)
     assert witness.certificates[-2:] == [der(other), None]
     assert not any(witness.resumed)
+
+
+@pytest.mark.parametrize(
+    ("key", "refusal"),
+    [("rsa:2048", None), ("ed25519", None), ("rsa:512", "too small")],
+)
+def test_other_kinds_of_client_key(api, receive, tmp_path, key, refusal):
+    identity = Identity(tmp_path / "cert.pem", tmp_path / "key.pem")
+    command = ["openssl", "req", "-x509", "-nodes", "-subj", "/CN=shop", "-newkey", key]
+    subprocess.run([*command, "-out", identity.cert, "-keyout", identity.key], check=True)
+    if refusal:
+        assert refusal in str(change(api.app(), auth=certificate(identity), expect=422))
+    else:
+        app = app_with(api, receive(kind=asking_for(identity)), certificate(identity))
+        assert attempt_of(app)["outcome"] == "success"
 
 
 def test_a_private_authority_is_trusted_for_its_endpoint_alone(api, receive, tmp_path):
