@@ -46,6 +46,7 @@ class Bench:
         else:
             authority = Authority(folder)
             identity, self.trusted = authority.loopback, authority.cert
+        self.identity = identity
         self.sink = stack.enter_context(sink.start(folder / "sink", identity))
 
     @contextlib.contextmanager
