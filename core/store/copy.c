@@ -37,6 +37,7 @@ struct copy {
     struct side source, target;
     struct hg_copy_progress *progress;
     const char **scopes;
+    size_t scope_count;
     struct hg_group *groups[COMMIT_GROUPS]; /* of writes that await their commit */
     size_t group_count, bytes;
 };
@@ -195,7 +196,7 @@ static void list_scopes(struct copy *copy)
     for (size_t i = 0; i < records->count; i++)
         if (count == 0 || strcmp(scopes[count - 1], scopes[i]) != 0)
             scopes[count++] = scopes[i];
-    copy->progress->scopes = count;
+    copy->scope_count = copy->progress->scopes = count;
 }
 
 /* Sets the id of a scope's newest message or attempt, or zero. */
@@ -223,7 +224,7 @@ static bool take_fingerprint(struct copy *copy, struct hg_id_text *fingerprint)
     int64_t numbers[] = {source->catalog.call.catalog_version, totals.jobs};
     struct hg_id ids[3] = {hg_id_hash(&(struct hg_bytes){numbers, sizeof numbers}, 1)};
 
-    for (size_t i = 0; read && i < copy->progress->scopes; i++) {
+    for (size_t i = 0; read && i < copy->scope_count; i++) {
         const char *scope = copy->scopes[i];
 
         read = find_newest(source, scope, HG_SUBJECT_MESSAGES, &ids[1]) &&
@@ -440,8 +441,10 @@ bool hg_copy(const struct hg_plugins *source, const struct hg_plugins *target,
                   claim_target(&copy) && copy_records(&copy) && copy_keys(&copy) &&
                   name_numbering(&copy);
 
-    for (; copied && progress->scopes_done < progress->scopes; progress->scopes_done++)
-        copied = copy_history(&copy, copy.scopes[progress->scopes_done]);
+    for (size_t i = 0; copied && i < copy.scope_count; i++) {
+        progress->scopes_done = i;
+        copied = copy_history(&copy, copy.scopes[i]);
+    }
     copied = copied && store_mark(&copy, NULL);
 
     drop_groups(&copy);
