@@ -46,6 +46,7 @@ EXTRA_DIST = build-aux/configure
 include core/cli/sources.am
 include core/kit/sources.am
 include core/api/sources.am
+include core/web/sources.am
 include core/dispatch/sources.am
 include core/catalog/sources.am
 include core/store/sources.am

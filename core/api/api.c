@@ -8,6 +8,7 @@
 #include "api/call.h"
 #include "api/reply.h"
 #include "base/id.h"
+#include "web/web.h"
 
 #include <openssl/crypto.h>
 #include <string.h>
@@ -51,6 +52,8 @@ static bool admit(void *context, struct hg_exchange *exchange, size_t *max_body)
         hg_reply_preflight(exchange);
         return false;
     }
+    if (hg_web_serve(exchange))
+        return false;
 
     const struct hg_api *api = context;
     struct hg_refusal refusal = {0};
