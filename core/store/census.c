@@ -4,13 +4,12 @@
 #include "base/series.h"
 
 /* Counting a long backlog is slow, so it is then done seldom: lists wait for the same thread. */
-enum { REST_FOR_EACH_MS = 200, LONGEST_REST = HG_MINUTE };
+enum { JOBS_A_SECOND = 10000, LONGEST_REST = HG_MINUTE };
 
 static void count(struct hg_census *census, struct hg_worker *reader)
 {
     struct hg_task task = {0};
     struct hg_totals totals;
-    int64_t began = hg_clock_monotonic();
 
     hg_task_begin(&task);
     bool counted = hg_session_totals(reader->session, &task.call, &totals);
@@ -18,8 +17,8 @@ static void count(struct hg_census *census, struct hg_worker *reader)
     if (!counted)
         return;
 
-    int64_t took = hg_clock_monotonic() - began;
-    census->next = began + HG_MIN(took * REST_FOR_EACH_MS, LONGEST_REST);
+    census->next =
+        hg_clock_monotonic() + HG_MIN(totals.jobs / JOBS_A_SECOND * HG_SECOND, LONGEST_REST);
     if (totals.earliest_due_ms > task.call.now_ms)
         census->waiting_from_ms = 0;
     else if (totals.earliest_due_ms > HG_DUE_FIRST)
