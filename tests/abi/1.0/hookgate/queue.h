@@ -104,11 +104,11 @@ struct hg_job {
 struct hg_attempt {
     struct hg_id id; /* its time is `started_ms` */
     int64_t sequence;
-    const char *endpoint;
+    const char *endpoint; /* of its delivery, which exists or is in the same group */
     int64_t started_ms;
     int32_t duration_ms;
-    enum hg_outcome outcome;
-    int32_t status; /* HTTP, or 0 with no reply */
+    enum hg_outcome outcome; /* a success is written with its delivery's */
+    int32_t status;          /* HTTP, or 0 with no reply */
     bool manual;
     const char *url;
     const char *note;         /* what happened, in words; may be empty */
