@@ -80,6 +80,11 @@ class Process:
     def signal(self, number):
         self._child.send_signal(number)
 
+    def freeze(self):
+        """Returns once every thread has stopped. SIGCONT thaws it."""
+        self.signal(signal.SIGSTOP)
+        os.waitid(os.P_PID, self.pid, os.WSTOPPED)
+
     def finish(self):
         """Waits for its end, and returns the exit status."""
         try:

@@ -40,7 +40,7 @@ def test_a_node_that_was_frozen_past_its_lease_changes_nothing(nodes, receive):
     published = [app.publish() for _ in range(5)]
     receiver.received()
 
-    frozen.process.signal(signal.SIGSTOP)
+    frozen.process.freeze()
     try:
         late_failure.open()
         receiver.received(6)

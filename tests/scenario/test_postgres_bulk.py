@@ -147,7 +147,7 @@ def test_finished_jobs_that_a_snapshot_keeps_are_not_read_again(nodes, receive, 
         await_all(receiver, load.acknowledged)
         nodes.await_true("SELECT due_floor > epoch_ms(now()) FROM lanes", "the floor to rise")
         fetch = f"fetch_jobs(0, 1, ARRAY[('{app.id}/default', false, NULL, 9, 9)::lane_request])"
-        assert cost(nodes, fetch)[0] < 20
-        assert cost(nodes, "scan_lanes('', 9)")[0] < 20
+        for call in fetch, "scan_lanes('', 9)", "totals()":
+            assert cost(nodes, call)[0] < 20, call
     print(f"the first tenth: {summary(load.waits[: count // 10])}")
     print(f"the last tenth: {summary(load.waits[-count // 10 :])}")

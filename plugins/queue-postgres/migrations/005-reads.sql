@@ -257,6 +257,10 @@ END $$;
 CREATE FUNCTION totals() RETURNS TABLE (numbers bigint[]) STABLE LANGUAGE plpgsql AS $$
 BEGIN
     RETURN QUERY
-    SELECT ARRAY[count(*), coalesce(min(due_ms), never()), (SELECT count(*) FROM rejections)]
-    FROM (SELECT due_ms FROM jobs OFFSET 0) j;
+    SELECT ARRAY[count(*), coalesce(min(j.due_ms), never()),
+                 (SELECT count(*) FROM rejections WHERE number > 0)]
+    FROM lanes l,
+        LATERAL (SELECT due_ms FROM jobs WHERE same(lane, l.name) AND due_ms >= l.due_floor
+                 ORDER BY due_ms OFFSET 0) j
+    WHERE l.name >= '';
 END $$;
