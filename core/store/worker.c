@@ -19,8 +19,10 @@ bool hg_worker_report(struct hg_worker *worker, bool succeeded)
     if (succeeded) {
         hg_log(HG_LOG_INFO, "the queue's %s works again", worker->name);
     } else {
+        const char *cause = hg_session_error(worker->session);
+
         hg_log(HG_LOG_ERROR, "the queue's %s failed: %s", worker->name,
-               hg_session_error(worker->session));
+               *cause ? cause : "a task waited too long for its turn");
         worker->quiet_until = now + LOG_PAUSE;
     }
     worker->failing = !succeeded;

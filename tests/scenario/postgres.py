@@ -184,7 +184,9 @@ class Postgres(_Server):
         name = f"test_{next(self._numbers)}"
         drop = r"""SELECT format('DROP DATABASE %I WITH (FORCE)', datname) FROM pg_database
                    WHERE starts_with(datname, 'test_') \gexec"""
-        self.sql("postgres", f"{drop if alone else ''}\nCREATE DATABASE {name}")
+        # Only a superuser can drop one in which autovacuum is at work.
+        script = f"{drop if alone else ''}\nCREATE DATABASE {name} OWNER {ROLE}"
+        self.sql("postgres", script, role="postgres")
         if pgmq:
             self.sql(name, f"{pgmq_sql().read_text()};\nSELECT pgmq.create('{pgmq}')")
         return name
