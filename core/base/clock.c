@@ -21,13 +21,18 @@ int64_t hg_clock_now(void)
     return read_us(CLOCK_REALTIME) / 1000 + atomic_load_explicit(&correction, memory_order_relaxed);
 }
 
-void hg_clock_follow(int64_t their_ms, int64_t asked, int64_t answered)
+void hg_clock_follow(int64_t their_ms, int64_t asked)
 {
     enum { TOLERANCE = 25 };
-    int64_t ours_ms = hg_clock_now() - (hg_clock_monotonic() - (asked + answered) / 2);
+    int64_t now_ms = hg_clock_now();
+    int64_t elapsed = hg_clock_monotonic() - asked;
+    int64_t ours_ms = now_ms - elapsed / 2;
 
-    /* A difference that the round trip could explain is left, so that time does not jitter. */
-    if (llabs(their_ms - ours_ms) > answered - asked + TOLERANCE)
+    /*
+     * A difference that the round trip could explain is left, so that time does not jitter. The
+     * trip ends after our own reading, since the thread may have been held up anywhere.
+     */
+    if (llabs(their_ms - ours_ms) > elapsed + TOLERANCE)
         correction += their_ms - ours_ms;
 }
 

@@ -14,10 +14,10 @@
 int64_t hg_clock_now(void);
 
 /*
- * Makes hg_clock_now() agree with another clock, which read `their_ms` at some moment between the
- * monotonic times `asked` and `answered`. Nodes follow their shared queue's clock this way.
+ * Makes hg_clock_now() agree with another clock, which read `their_ms` at some moment since the
+ * monotonic time `asked`. Nodes follow their shared queue's clock this way.
  */
-void hg_clock_follow(int64_t their_ms, int64_t asked, int64_t answered);
+void hg_clock_follow(int64_t their_ms, int64_t asked);
 
 /* Since some moment in the past. It never steps. */
 int64_t hg_clock_monotonic(void);

@@ -37,6 +37,6 @@ bool hg_task_poll(struct hg_task *task, struct hg_session *session, struct hg_ne
 
     if (!hg_session_poll(session, &task->call, news))
         return false;
-    hg_clock_follow(news->clock_ms, asked, hg_clock_monotonic());
+    hg_clock_follow(news->clock_ms, asked);
     return true;
 }

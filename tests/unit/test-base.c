@@ -43,8 +43,13 @@ static void the_clock_follows_another_that_is_ten_minutes_behind(void **state)
     int64_t moment = hg_clock_monotonic();
 
     (void)state;
-    hg_clock_follow(ours - 10 * HG_MINUTE, moment, moment);
+    hg_clock_follow(ours - 10 * HG_MINUTE, moment);
     assert_in_range(ours - hg_clock_now(), 9 * HG_MINUTE, 11 * HG_MINUTE);
+
+    /* A reading that has only taken long to get here moves nothing. */
+    ours = hg_clock_now();
+    hg_clock_follow(ours - HG_MINUTE, moment - HG_MINUTE);
+    assert_true(hg_clock_now() >= ours);
 }
 
 static void ids_rise_and_read_back_in_both_spellings(void **state)
