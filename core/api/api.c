@@ -62,8 +62,10 @@ static bool admit(void *context, struct hg_exchange *exchange, size_t *max_body)
 
     if (route && route->flags & HG_ROUTE_PUBLIC) {
         *max_body = 0;
+        exchange->stranger = true;
     } else if (hg_token_is_well_formed(token)) {
         *max_body = APPLICATION_BODY_LIMIT;
+        exchange->stranger = true;
     } else if (is_operator(api, token)) {
         *max_body = route ? body_limit(api, route) : 0;
     } else {

@@ -18,7 +18,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { SKIP_LIMIT = 64 * 1024, KEPT_CAPACITY = 8 * 1024 };
+enum { SKIP_LIMIT = 64 * 1024, KEPT_CAPACITY = 8 * 1024, STRANGERS_PART = 4 };
 
 enum phase { IDLE, HEAD, BODY, HANDLING, REPLYING, SKIPPING, LINGERING, CLOSED };
 
@@ -151,6 +151,7 @@ static bool claim(struct hg_connection *connection, uint64_t size)
 {
     struct hg_connections *set = connection->set;
     size_t others = set->buffered - connection->charged;
+    size_t room = set->options.max_buffered / (connection->exchange.stranger ? STRANGERS_PART : 1);
 
     if (size <= connection->charged)
         return true;
@@ -159,9 +160,9 @@ static bool claim(struct hg_connection *connection, uint64_t size)
                connection->max_body);
         return false;
     }
-    if (others > 0 && others + size > set->options.max_buffered) {
+    if (others > 0 && others + size > room) {
         refuse(connection, 503, "overloaded", "more than %zu bytes of requests are in progress",
-               set->options.max_buffered);
+               room);
         return false;
     }
     connection->charged = (size_t)size;
@@ -184,8 +185,11 @@ static void admit(struct hg_connection *connection)
     connection->exchange = (struct hg_exchange){
         .method = request->method, .path = request->path, .query = request->query};
     connection->max_body = 0;
-    if (set->options.admit(set->options.context, &connection->exchange, &connection->max_body) &&
-        claim(connection, request->length) && request->expects_continue)
+    if (!set->options.admit(set->options.context, &connection->exchange, &connection->max_body) ||
+        !claim(connection, request->length))
+        return;
+    set_spare(connection, connection->exchange.stranger);
+    if (request->expects_continue)
         hg_buffer_add_text(&connection->output, "HTTP/1.1 100 Continue\r\n\r\n");
 }
 

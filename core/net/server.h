@@ -22,6 +22,12 @@ struct hg_exchange {
     const char *query;    /* after the '?', not decoded; "" for none */
     struct hg_bytes body; /* whole once handle() is called; data is never NULL then */
     const void *note;     /* free for admit() to tell handle() something; nothing frees it */
+
+    /*
+     * admit() sets this if anybody could have sent the request. Its body then gets room only in the
+     * first quarter of `max_buffered`, and until it has come the connection may be closed for room.
+     */
+    bool stranger;
 };
 
 struct hg_reply {

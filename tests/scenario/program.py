@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import resource
 import secrets
 import shlex
 import signal
@@ -114,6 +115,13 @@ def compile_library(source, path, *options):
     compiler = [*shlex.split(os.environ.get("CC", "cc")), "-shared", "-fPIC", "-x", "c", "-"]
     subprocess.run([*compiler, *options, "-o", path], input=source, text=True, check=True)
     return path
+
+
+def allow_many_descriptors():
+    """For this process. Returns how many."""
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+    return most
 
 
 def memory_of(pid, field):

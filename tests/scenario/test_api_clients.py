@@ -8,6 +8,7 @@ import pytest
 
 import wait
 from api import message_body
+from program import allow_many_descriptors
 
 MIB = 1 << 20
 
@@ -136,6 +137,21 @@ def test_unfinished_bodies_hold_bounded_memory(gateway):
     wait.until(
         lambda: api.request("POST", f"{app.path}/msg", message_body()).status == 202, "room again"
     )
+
+
+@pytest.mark.parametrize("descriptors", [256, 8192])
+def test_strangers_who_stall_cannot_keep_a_producer_out(serve, memory_queue, descriptors):
+    """Their tokens only look right. They claim every connection, or else every byte of buffer."""
+    allow_many_descriptors()
+    api = serve(memory_queue, under=["prlimit", f"--nofile={descriptors}"]).api
+    app = api.app()
+    stranger = app.portal()
+    stranger.call("POST", "/auth/logout", expect=204)
+    head = stranger.encode("POST", f"{app.path}/endpoint", headers={"Content-Length": 64 << 10})
+    with contextlib.ExitStack() as stack:
+        for _ in range(min(descriptors, 1100)):
+            stack.enter_context(api.connect()).send(head)
+        app.publish()
 
 
 def test_the_api_is_served_over_tls(serve, memory_queue, authority):

@@ -1,12 +1,12 @@
 """Far more is offered than the disk can take, by thousands of clients, under a memory cap."""
 
 import contextlib
-import resource
 import statistics
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 from api import message_body
+from program import allow_many_descriptors
 from traffic import SETTINGS, Traffic
 
 MIB = 1 << 20
@@ -14,13 +14,15 @@ CAP = 384 * MIB
 FLOODERS, BURDEN = 300, b'{"filler":"%s"}' % (b"x" * 500_000)
 
 
-def loiter(stack, api, count):
-    """Opens connections that say nothing, or part of a head, or take no replies."""
+def loiter(stack, api, app, count):
+    """Opens connections that say nothing, stop in a head, stop before a body, or never read."""
     listing = api.encode("GET", "/app")
+    head = app.portal().encode("POST", f"{app.path}/endpoint", headers={"Content-Length": 60_000})
+    openings = [b"", listing[:-2] + b"X: " + b"x" * 8000, head, listing * 3]
     for number in range(count):
         connection = stack.enter_context(api.connect())
         with contextlib.suppress(ConnectionError):
-            connection.send([b"", listing[:-2] + b"X: " + b"x" * 8000, listing * 3][number % 3])
+            connection.send(openings[number % len(openings)])
 
 
 def flood(api, app, until):
@@ -41,8 +43,7 @@ def flood(api, app, until):
 
 
 def test_overload(serve, file_queue, machine, receive, seed, size, result):
-    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+    most = allow_many_descriptors()
     gateway = serve(
         file_queue,
         settings=SETTINGS,
@@ -53,7 +54,7 @@ def test_overload(serve, file_queue, machine, receive, seed, size, result):
     seconds, loiterers, memory = size(4, 40), min(size(1500, 6000), most // 2), []
 
     with contextlib.ExitStack() as stack, ThreadPoolExecutor(FLOODERS) as pool:
-        loiter(stack, gateway.api, loiterers)
+        loiter(stack, gateway.api, app, loiterers)
         stack.enter_context(traffic.flowing(rate=20))
         stack.enter_context(machine.having(sync_ms=1000))
         until = time.monotonic() + seconds
