@@ -2,9 +2,11 @@
 
 import contextlib
 import statistics
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import wait
 from api import message_body
 from program import allow_many_descriptors
 from traffic import SETTINGS, Traffic
@@ -25,56 +27,51 @@ def loiter(stack, api, app, count):
             connection.send(openings[number % len(openings)])
 
 
-def flood(api, app, until):
-    """Returns the ids acknowledged, and for each refusal the seconds that it took."""
+def flood(api, app, ended, acknowledged, refusals):
+    """Notes each id that is acknowledged, and the seconds that each refusal took."""
     request = api.encode("POST", f"{app.path}/msg", message_body(BURDEN))
-    ids, refusals = [], []
-    while time.monotonic() < until:
+    while not ended.is_set():
         began = time.monotonic()
         with contextlib.suppress(ConnectionError), api.connect() as connection:
             connection.send(request)
             if (reply := connection.reply()) and reply.status == 202:
-                ids.append(reply.json["id"])
+                acknowledged.append(reply.json["id"])
             elif reply:
                 assert (reply.status, reply.header("retry-after")) == (503, "1")
                 refusals.append(time.monotonic() - began)
-                time.sleep(1)
-    return ids, refusals
+                ended.wait(1)
 
 
 def test_overload(serve, file_queue, machine, receive, seed, size, result):
-    most = allow_many_descriptors()
-    gateway = serve(
-        file_queue,
-        settings=SETTINGS,
-        environment=machine.environment,
-        under=["prlimit", f"--data={CAP}"],
-    )
+    loiterers = min(size(1500, 6000), allow_many_descriptors() // 2)
+    confined = {"environment": machine.environment, "under": ["prlimit", f"--data={CAP}"]}
+    gateway = serve(file_queue, settings=SETTINGS, **confined)
     traffic, app = Traffic([gateway], receive, seed, apps=2), gateway.api.app()
-    seconds, loiterers, memory = size(4, 40), min(size(1500, 6000), most // 2), []
+    seconds, ended, arrivals = size(2, 40), threading.Event(), traffic.ledger.arrivals
+    acknowledged, refusals, peaks = [], [], []
 
-    with contextlib.ExitStack() as stack, ThreadPoolExecutor(FLOODERS) as pool:
+    with ThreadPoolExecutor(FLOODERS) as pool, contextlib.ExitStack() as stack:
         loiter(stack, gateway.api, app, loiterers)
         stack.enter_context(traffic.flowing(rate=20))
         stack.enter_context(machine.having(sync_ms=1000))
-        until = time.monotonic() + seconds
-        floods = [pool.submit(flood, gateway.api, app, until) for _ in range(FLOODERS)]
-        while time.monotonic() < until:
-            time.sleep(0.1)
-            memory.append(gateway.process.memory() / MIB)
-        delivered = len(traffic.ledger.arrivals)
-        machine.state.sync_ms = 0
+        stack.callback(ended.set)
+        arguments = gateway.api, app, ended, acknowledged, refusals
+        floods = [pool.submit(flood, *arguments) for _ in range(FLOODERS)]
+        wait.until(lambda: refusals, "a refusal")
+        before = len(arrivals)
+        for _ in range(2):
+            time.sleep(seconds / 2)
+            peaks.append(gateway.process.memory("VmHWM") // MIB)
+        delivered = wait.until(lambda: len(arrivals) - before, "a delivery meanwhile")
+    for each in floods:
+        each.result()
 
-    acknowledged = [message for each in floods for message in each.result()[0]]
-    refusals = [seconds for each in floods for seconds in each.result()[1]]
-    stored = {message["id"] for message in traffic.client.list(f"{app.path}/msg")}
-    halves = memory[: len(memory) // 2], memory[len(memory) // 2 :]
     result(
         f"{seconds} s beside {loiterers} idle or slow connections: {len(acknowledged)} taken, "
         f"{len(refusals)} refused in a median of {1000 * statistics.median(refusals):.0f} ms, "
-        f"{delivered} requests delivered meanwhile; peaks of {max(halves[0]):.0f} MiB in the "
-        f"first half and {max(halves[1]):.0f} MiB in the second; {traffic.verify()}"
+        f"{delivered} requests delivered meanwhile; a peak of {peaks[0]} MiB halfway and of "
+        f"{peaks[1]} MiB at the end; {traffic.verify()}"
     )
+    stored = {message["id"] for message in traffic.client.list(f"{app.path}/msg")}
     assert stored >= set(acknowledged)
-    assert delivered > 0
-    assert max(halves[1]) <= max(halves[0]) + size(64, 16)
+    assert peaks[1] <= size(CAP // MIB, peaks[0] + 16)

@@ -9,7 +9,7 @@ import pytest
 import signatures
 from gateway import delays
 from program import compile_library
-from traffic import SETTINGS, Traffic
+from traffic import SETTINGS, STALL, Traffic
 
 # How far to go with each. Those called on a timer would never run out of calls.
 OPERATIONS = dict.fromkeys(["commit", "fetch", "read_records", "read_keys", "page_keys"], 100)
@@ -75,7 +75,7 @@ def test_the_checker_catches_a_false_queue(faulty, file_queue, receive, fault, v
         gateway.process.says("the fault has struck")
         traffic.audit(stall=0.5)
         traffic.publish_batch(traffic.client)  # wakes the lane, which has forgotten its head
-    assert traffic.audit(stall=3).keys() == verdict
+    assert traffic.audit(stall=3 if "lost" in verdict else STALL).keys() == verdict
 
 
 def test_the_checker_catches_a_wrong_key_and_a_wrong_schedule(faulty, file_queue, receive):

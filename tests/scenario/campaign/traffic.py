@@ -178,6 +178,8 @@ class Traffic:
     def audit(self, stall=STALL):
         """Waits for the work to end, reads the history, and returns the violations."""
         self._await_end(stall)
+        self.ledger.statuses.clear()
+        self.ledger.history.clear()
         for endpoint in self.secrets:
             app, name = endpoint.split("/")
             for item in self.client.list(f"{self.path(endpoint)}/msg"):
