@@ -38,6 +38,7 @@ struct hg_connection {
     size_t written;  /* of `output` */
     size_t max_body; /* from admit() */
     size_t charged;  /* its part of the set's `buffered` */
+    size_t unsent;   /* and of its `unsent` */
 };
 
 static void set_spare(struct hg_connection *connection, bool spare)
@@ -71,6 +72,9 @@ static void enter(struct hg_connection *connection, enum phase phase)
     set_spare(connection,
               phase == IDLE || phase == HEAD || phase == SKIPPING || phase == LINGERING);
 
+    set->unsent -= connection->unsent;
+    connection->unsent = phase == REPLYING ? connection->output.size : 0;
+    set->unsent += connection->unsent;
     set->owed = set->owed - is_owed(connection->phase) + is_owed(phase);
     connection->phase = phase;
     if (set->drained && set->owed == 0)
@@ -107,6 +111,17 @@ static void destroy(struct hg_connection *connection)
     free(connection);
 }
 
+/* Makes room by closing the connections whose clients have been slowest to take their replies. */
+static void drop_unread_replies(struct hg_connections *set)
+{
+    for (struct hg_connection *at = TAILQ_FIRST(&set->spare), *next;
+         at && set->unsent > set->options.max_buffered; at = next) {
+        next = TAILQ_NEXT(at, in_spare);
+        if (at->unsent > 0)
+            destroy(at);
+    }
+}
+
 static void begin_reply(struct hg_connection *connection, const struct hg_reply *reply,
                         enum phase after)
 {
@@ -119,6 +134,7 @@ static void begin_reply(struct hg_connection *connection, const struct hg_reply 
     release_body(connection);
     connection->after_reply = after;
     enter(connection, REPLYING);
+    drop_unread_replies(connection->set);
     if (!connection->advancing)
         hg_loop_soon(connection->stream.event);
 }

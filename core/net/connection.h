@@ -18,6 +18,7 @@ struct hg_connections {
     size_t count;
     size_t owed;     /* replies that are being made or written */
     size_t buffered; /* body bytes held or promised */
+    size_t unsent;   /* bytes of the replies that are being written */
     char scratch[64 * 1024];
 };
 

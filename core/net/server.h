@@ -43,7 +43,7 @@ struct hg_server_options {
     size_t max_connections;
 
     /* Zero in any of these takes the default. */
-    size_t max_buffered;        /* all request bodies together: 64 MiB */
+    size_t max_buffered;        /* all request bodies together, and again all replies: 64 MiB */
     int64_t request_timeout_ms; /* from a request's first byte to its last: 30 s */
     int64_t write_timeout_ms;   /* for the client to take a whole reply: 30 s */
     int64_t idle_timeout_ms;    /* between requests: 2 minutes */

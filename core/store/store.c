@@ -9,6 +9,9 @@
 
 enum { ROLES = HG_ROLE_UPKEEP + 1, FAILURE_MEMORY = 3 * HG_SECOND, MAINTAIN_RETRY = HG_SECOND };
 
+/* A read can bring megabytes, so the reader must not run far ahead of the loop that takes them. */
+enum { READS_AT_ONCE = 4 };
+
 struct hg_store {
     struct hg_queue *queue;
     struct hg_writer writer;
@@ -22,6 +25,7 @@ struct hg_link {
     struct hg_mailbox *mailbox;
     struct hg_letters outgoing[ROLES];
     struct event *departure;
+    int reads; /* that the reader has been sent, and whose answers have not been opened */
 };
 
 static int64_t maintain(struct hg_worker *worker)
@@ -134,9 +138,12 @@ bool hg_store_is_locked_out(const struct hg_store *store)
 HG_LOOP_CALLBACK(depart)
 {
     struct hg_link *link = context;
+    struct hg_letters *reads = &link->outgoing[HG_ROLE_READER];
 
-    for (size_t role = 0; role < ROLES; role++)
-        hg_mailbox_post_all(link->store->workers[role]->mailbox, &link->outgoing[role]);
+    hg_mailbox_post_all(link->store->writer.worker.mailbox, &link->outgoing[HG_ROLE_WRITER]);
+    hg_mailbox_post_all(link->store->upkeep.mailbox, &link->outgoing[HG_ROLE_UPKEEP]);
+    for (; link->reads < READS_AT_ONCE && !STAILQ_EMPTY(reads); link->reads++)
+        hg_mailbox_post(link->store->reader.mailbox, hg_letters_next(reads));
 }
 
 struct hg_link *hg_link_open(struct hg_store *store, struct event_base *loop,
@@ -183,10 +190,20 @@ static void open_answer(struct hg_letter *letter)
     task->done(task);
 }
 
+static void open_read(struct hg_letter *letter)
+{
+    struct hg_link *link = HG_CONTAINER(letter, struct hg_task, letter)->link;
+
+    link->reads--;
+    hg_loop_soon(link->departure);
+    open_answer(letter);
+}
+
 void hg_link_submit(struct hg_link *link, enum hg_role role, struct hg_task *task)
 {
     task->succeeded = false;
-    task->letter.open = open_answer;
+    task->letter.open = role == HG_ROLE_READER ? open_read : open_answer;
+    task->link = link;
     task->reply_to = link->mailbox;
     task->submitted = hg_clock_monotonic();
     STAILQ_INSERT_TAIL(&link->outgoing[role], &task->letter, link);

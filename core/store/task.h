@@ -22,6 +22,7 @@ struct hg_task {
 
     /* The store's own. */
     struct hg_letter letter;
+    struct hg_link *link;
     struct hg_mailbox *reply_to;
     int64_t submitted;
 };

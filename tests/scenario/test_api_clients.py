@@ -122,6 +122,21 @@ def test_a_client_that_never_reads_is_no_longer_read_from(gateway):
         assert api.request("GET", "/health/ping").status == 204
 
 
+def test_replies_that_nobody_reads_hold_bounded_memory(serve, file_queue):
+    gateway = serve(file_queue, environment={"ASAN_OPTIONS": "quarantine_size_mb=1"})
+    app = gateway.api.app()
+    app.publish_many(8, b'{"a":"' + b"x" * 1_000_000 + b'"}')
+    customer, before = app.portal(), gateway.process.memory()
+    with contextlib.ExitStack() as stack:
+        connections = [stack.enter_context(customer.connect()) for _ in range(80)]
+        for connection in connections:
+            connection.send(customer.encode("GET", f"{app.path}/msg"))
+        for connection in connections:
+            assert select.select([connection.socket], [], [], wait.PATIENCE)[0]
+        assert len(app.messages()) == 8
+        assert gateway.process.memory("VmHWM") - before < 250 * MIB
+
+
 def test_unfinished_bodies_hold_bounded_memory(gateway):
     api, app = gateway.api, gateway.api.app()
     unfinished = api.encode("POST", f"{app.path}/msg", b" " * MIB)[:-1]
