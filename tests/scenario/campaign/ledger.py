@@ -36,7 +36,7 @@ class Arrival:
     digest: bytes
     signed: bool
     attempt: int
-    sent: int  # as the request says; it is also the attempt's time in the history
+    sent: int  # as the request says
     arrived: int
     answer: int | None  # None if the receiver hung up
 
@@ -51,6 +51,10 @@ class Fault:
 
 @dataclass(slots=True)
 class Recorded:
+    """An attempt in the gateway's history."""
+
+    began: int
+    ended: int
     succeeded: bool
     manual: bool
 
@@ -68,7 +72,7 @@ class Ledger:
     resends: Counter = field(default_factory=Counter)  # asked for by hand
     witnessed: dict = field(default_factory=dict)  # when the API was first seen to say "success"
     statuses: dict = field(default_factory=dict)  # at the end
-    history: dict = field(default_factory=lambda: defaultdict(dict))  # of Recorded, by time
+    history: dict = field(default_factory=lambda: defaultdict(list))  # of Recorded
 
     def check(self):
         """Returns the violations, as lists of sentences by kind."""
@@ -97,7 +101,7 @@ class Ledger:
 
     def _check_delivery(self, key, event, arrivals):
         status, history = self.statuses.get(key), self.history[key]
-        scheduled = [each for each in history.values() if not each.manual]
+        scheduled = [each for each in history if not each.manual]
         landed = any(each.answer == 200 for each in arrivals)
         exhausted = len(scheduled) == len(self.delays) + 1
 
@@ -119,7 +123,9 @@ class Ledger:
         if arrivals and arrivals[-1].sent > self.witnessed.get(key, math.inf):
             yield "duplicated", "was sent after the API had shown its success"
         for earlier, later in itertools.pairwise(arrivals):
-            yield from self._check_succession(earlier, later, history.get(earlier.sent))
+            # A request is signed as its attempt begins, or once that has fetched a token.
+            records = [each for each in history if each.began <= earlier.sent <= each.ended]
+            yield from self._check_succession(earlier, later, records and records[0])
 
     def _check_succession(self, earlier, later, recorded):
         if later.attempt > len(self.delays) + 1:

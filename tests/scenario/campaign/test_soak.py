@@ -1,5 +1,6 @@
 """Every feature at once, for a long time: the guarantees hold, and nothing grows."""
 
+import functools
 import json
 import signal
 import statistics
@@ -116,9 +117,10 @@ def through_the_outbox(traffic, postgres, database):
             for _, app, payload, fields in drafts
         ]
         ids = postgres.sql(database, f"BEGIN; {''.join(calls)} COMMIT").split()
-        last = f"/app/{drafts[-1][1]}/msg/{ids[-1]}"
-        wait.until(lambda: getattr(client.offer("GET", last), "status", 0) == 200, "the intake")
-        for (event, *_), message in zip(drafts, ids, strict=True):
+        # Among events that come by HTTP, one has its place from when a node has taken it.
+        for (event, app, *_), message in zip(drafts, ids, strict=True):
+            ask = functools.partial(client.offer, "GET", f"/app/{app}/msg/{message}")
+            wait.until(lambda ask=ask: getattr(ask(), "status", 0) == 200, "the intake")
             event.id, event.acknowledged = message, now()
         return [event for event, *_ in drafts]
 

@@ -185,10 +185,11 @@ class Traffic:
             for item in self.client.list(f"{self.path(endpoint)}/msg"):
                 self.ledger.statuses[endpoint, item["id"]] = item["statusText"]
             for item in self.client.list(f"/app/{app}/attempt/endpoint/{name}"):
-                sent = round(1000 * unix_time(item["timestamp"]))
-                recorded = Recorded(item["outcome"] == "success", item["triggerType"] == 1)
+                began = round(1000 * unix_time(item["timestamp"]))
+                span = began, began + item["responseDurationMs"] + 1
+                recorded = Recorded(*span, item["outcome"] == "success", item["triggerType"] == 1)
                 if item["outcome"] != "internal":
-                    self.ledger.history[endpoint, item["msgId"]][sent] = recorded
+                    self.ledger.history[endpoint, item["msgId"]].append(recorded)
         self.client.close()
         return self.ledger.check()
 
