@@ -12,7 +12,7 @@
 enum { PAUSE = 10, RETRY_WAIT = HG_SECOND };
 
 struct run {
-    UT_hash_handle hh;
+    TAILQ_ENTRY(run) link;
     char *id;
     size_t limit;          /* that the last step left */
     struct hg_write *last; /* or NULL */
@@ -21,7 +21,7 @@ struct run {
 
 struct hg_runner {
     struct hg_dispatcher *dispatcher;
-    struct run *runs; /* in the order of their turns */
+    TAILQ_HEAD(, run) runs; /* in the order of their turns */
     struct event *timer;
     struct run *stepping; /* or NULL */
     struct hg_step step;
@@ -34,14 +34,8 @@ static bool is_ours(const struct hg_runner *runner, const struct hg_background *
            hg_slots_holds(runner->dispatcher->slots, hg_write_slot(task->query.application));
 }
 
-static void enlist(struct hg_runner *runner, struct run *run)
+static void release(struct run *run)
 {
-    HASH_ADD_KEYPTR(hh, runner->runs, run->id, strlen(run->id), run);
-}
-
-static void forget(struct hg_runner *runner, struct run *run)
-{
-    HASH_DEL(runner->runs, run);
     hg_shared_drop(run->last);
     free(run->id);
     free(run);
@@ -123,8 +117,8 @@ static void on_read(struct hg_task *errand)
 
 static void begin_step(struct hg_runner *runner, struct run *run, const struct hg_background *task)
 {
-    HASH_DEL(runner->runs, run);
-    enlist(runner, run);
+    TAILQ_REMOVE(&runner->runs, run, link);
+    TAILQ_INSERT_TAIL(&runner->runs, run, link);
     hg_shared_keep(task);
     runner->stepping = run;
     runner->step = (struct hg_step){
@@ -136,22 +130,23 @@ static void begin_step(struct hg_runner *runner, struct run *run, const struct h
 HG_LOOP_CALLBACK(take_turn)
 {
     struct hg_runner *runner = context;
-    struct run *run, *next;
 
     if (runner->stepping || runner->dispatcher->stopping)
         return;
-    HASH_ITER (hh, runner->runs, run, next) {
+    for (struct run *run = TAILQ_FIRST(&runner->runs), *next; run; run = next) {
         const struct hg_background *task = (const void *)hg_catalog_find(
             runner->dispatcher->view->catalog, HG_KIND_BACKGROUND, HG_BACKGROUND_SCOPE, run->id);
 
+        next = TAILQ_NEXT(run, link);
         if (!is_ours(runner, task)) {
-            forget(runner, run);
+            TAILQ_REMOVE(&runner->runs, run, link);
+            release(run);
         } else if (may_step(runner, run)) {
             begin_step(runner, run, task);
             return;
         }
     }
-    if (runner->runs)
+    if (!TAILQ_EMPTY(&runner->runs))
         hg_loop_after(runner->timer, PAUSE);
 }
 
@@ -159,12 +154,14 @@ void hg_runner_offer(struct hg_runner *runner, const struct hg_entry *task)
 {
     struct run *run;
 
-    HASH_FIND_STR(runner->runs, task->id, run);
-    if (run || !is_ours(runner, (const struct hg_background *)task))
+    if (!is_ours(runner, (const struct hg_background *)task))
         return;
+    TAILQ_FOREACH (run, &runner->runs, link)
+        if (strcmp(run->id, task->id) == 0)
+            return;
     run = hg_allocate(sizeof *run);
     run->id = hg_copy_text(task->id);
-    enlist(runner, run);
+    TAILQ_INSERT_TAIL(&runner->runs, run, link);
     hg_loop_soon(runner->timer);
 }
 
@@ -182,6 +179,7 @@ struct hg_runner *hg_runner_open(struct hg_dispatcher *dispatcher)
     struct hg_runner *runner = hg_allocate(sizeof *runner);
 
     runner->dispatcher = dispatcher;
+    TAILQ_INIT(&runner->runs);
     runner->timer = hg_loop_timer(dispatcher->view->loop, take_turn, runner);
     runner->refresh.done = on_refreshed;
     hg_runner_survey(runner);
@@ -190,8 +188,10 @@ struct hg_runner *hg_runner_open(struct hg_dispatcher *dispatcher)
 
 void hg_runner_close(struct hg_runner *runner)
 {
-    while (runner->runs)
-        forget(runner, runner->runs);
+    for (struct run *run = TAILQ_FIRST(&runner->runs), *next; run; run = next) {
+        next = TAILQ_NEXT(run, link);
+        release(run);
+    }
     event_free(runner->timer);
     free(runner);
 }
