@@ -65,12 +65,12 @@ static struct file file_at(const char *path)
 
 static struct file file_of(int descriptor)
 {
-    char link[32], path[PATH_MAX];
+    char entry[32], target[PATH_MAX];
 
-    snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
-    ssize_t length = readlink(link, path, sizeof path - 1);
-    path[length > 0 ? length : 0] = '\0';
-    return file_at(path);
+    snprintf(entry, sizeof entry, "/proc/self/fd/%d", descriptor);
+    ssize_t length = readlink(entry, target, sizeof target - 1);
+    target[length > 0 ? length : 0] = '\0';
+    return file_at(target);
 }
 
 static off_t size_of(int descriptor)
@@ -78,6 +78,14 @@ static off_t size_of(int descriptor)
     struct stat status;
 
     return fstat(descriptor, &status) == 0 ? status.st_size : 0;
+}
+
+static int64_t monotonic_ms(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
 static int fail(int64_t error)
@@ -137,8 +145,8 @@ int fdatasync(int descriptor)
     if (file.index < 0)
         return 0;
     state->syncs++;
-    for (int64_t waited = 0; waited < state->sync_ms; waited++)
-        usleep(1000);
+    for (int64_t began = monotonic_ms(); monotonic_ms() - began < state->sync_ms;)
+        usleep(2000);
 
     int64_t error = state->sync_error;
     if (!error && file.index == DATABASE)

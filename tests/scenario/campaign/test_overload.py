@@ -46,14 +46,20 @@ def test_overload(serve, file_queue, machine, receive, seed, size, result):
     loiterers = min(size(1500, 6000), allow_many_descriptors() // 2)
     confined = {"environment": machine.environment, "under": ["prlimit", f"--data={CAP}"]}
     gateway = serve(file_queue, settings=SETTINGS, **confined)
-    traffic, app = Traffic([gateway], receive, seed, apps=2), gateway.api.app()
-    seconds, ended, arrivals = size(2, 40), threading.Event(), traffic.ledger.arrivals
+    traffic, app = Traffic([gateway], receive, seed, apps=1), gateway.api.app()
+    seconds, ended, arrivals = size(2, 80), threading.Event(), traffic.ledger.arrivals
     acknowledged, refusals, peaks = [], [], []
+
+    def throttle(rate):
+        traffic.client.insist("PATCH", "/app/shop-0", {"throttleRate": rate})
+
+    throttle(20)  # so that this backlog lasts through the flood
+    traffic.publish_batch(traffic.client, size(200, 1000))
 
     with ThreadPoolExecutor(FLOODERS) as pool, contextlib.ExitStack() as stack:
         loiter(stack, gateway.api, app, loiterers)
         stack.enter_context(traffic.flowing(rate=20))
-        stack.enter_context(machine.having(sync_ms=1000))
+        stack.enter_context(machine.having(sync_ms=300))
         stack.callback(ended.set)
         arguments = gateway.api, app, ended, acknowledged, refusals
         floods = [pool.submit(flood, *arguments) for _ in range(FLOODERS)]
@@ -65,6 +71,7 @@ def test_overload(serve, file_queue, machine, receive, seed, size, result):
         delivered = wait.until(lambda: len(arrivals) - before, "a delivery meanwhile")
     for each in floods:
         each.result()
+    throttle(None)
 
     result(
         f"{seconds} s beside {loiterers} idle or slow connections: {len(acknowledged)} taken, "
