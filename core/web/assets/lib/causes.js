@@ -95,6 +95,10 @@ const KNOWN = [
     /the resolver (did not answer|failed)/,
     () => cause(t('DNS lookup failed'), t('Check the spelling and the DNS records.')),
   ],
+  [
+    /^there is no application "(.*)"$/,
+    (name) => cause(t('There is no application “{name}”', { name })),
+  ],
   [/the URL must use https/, () => cause(t('The URL must use HTTPS'))],
   [
     /is not in egress\.allow_networks|has no allowed address/,

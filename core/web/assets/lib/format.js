@@ -56,14 +56,15 @@ export function moment(time) {
 }
 
 /**
- * As in "250 ms", "1.5 s" and "2 h 36 min".
+ * As in "250 ms", "1.5 s" and "32 h 36 min".
  * @param {number} ms
  */
 export function duration(ms) {
+  if (ms > 0 && ms < 0.1) return `< ${number(0.1)} ms`;
   if (ms < SECOND) return `${number(ms < 10 ? ms : Math.round(ms))} ms`;
   if (ms < MINUTE) return `${number(ms / SECOND)} s`;
 
-  const place = UNITS.findIndex((unit) => ms >= unit.size);
+  const place = UNITS.findIndex((unit) => ms >= (unit.size === DAY ? 2 * DAY : unit.size));
   const [large, small] = [UNITS[place], UNITS[place + 1]];
   const rest = Math.floor((ms % large.size) / small.size);
 

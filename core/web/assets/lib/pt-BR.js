@@ -79,6 +79,7 @@ export const portuguese = {
   'Host not found: {host}': 'Host não encontrado: {host}',
   'Check the spelling and the DNS records.': 'Confira a grafia e os registros DNS.',
   'DNS lookup failed': 'Falha na consulta DNS',
+  'There is no application “{name}”': 'Não existe a aplicação “{name}”',
   'The URL must use HTTPS': 'A URL precisa usar HTTPS',
   'Address not allowed': 'Endereço não permitido',
   'Webhooks are sent only to public addresses.':
@@ -110,6 +111,7 @@ export const portuguese = {
   Sections: 'Seções',
 
   // ui/buttons.js
+  'The browser did not allow copying.': 'O navegador não permitiu copiar.',
   Copy: 'Copiar',
   Copied: 'Copiado',
 
@@ -259,7 +261,6 @@ export const portuguese = {
   'A JSON object. Test events send it.': 'Um objeto JSON. Os eventos de teste o enviam.',
   Deprecated: 'Obsoleto',
   Archived: 'Arquivado',
-  'In use': 'Em uso',
 
   // parts/filters.js
   'Last 15 minutes': 'Últimos 15 minutos',
@@ -513,7 +514,7 @@ export const portuguese = {
   '10 minutes': '10 minutos',
   Throughput: 'Volume',
   'delivered · {count} published': 'entregues · {count} publicadas',
-  Published: 'Publicadas',
+  Published: 'Publicado',
   Failures: 'Falhas',
   'of attempts · {count} given up': 'das tentativas · desistências: {count}',
   'Failed attempts': 'Com falha',

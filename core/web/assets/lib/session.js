@@ -9,6 +9,8 @@ const ANSWER_TIME = 150; // ms
 
 const tabs = new BroadcastChannel(`hookgate ${location.pathname}`);
 
+let isNewTab = true;
+
 /** @type {Caller | null} */
 export let caller = null;
 
@@ -64,8 +66,9 @@ function askOtherTabs() {
 
 /** Signs in with the token that the browser already has, if it has one. */
 export async function resume() {
-  const token = sessionStorage.getItem('token') ?? (await askOtherTabs());
+  const token = sessionStorage.getItem('token') ?? (isNewTab ? await askOtherTabs() : null);
 
+  isNewTab = false;
   if (token !== null) await signIn(token);
 }
 

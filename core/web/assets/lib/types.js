@@ -129,7 +129,14 @@
  * @property {Record<string, { example?: object, examples?: object[] }> | null} schemas
  */
 
-/** @typedef {{ id: string, reason: string, timestamp: string, msgId: string | null }} Rejected */
+/**
+ * @typedef {object} Rejected
+ * @property {string} id
+ * @property {string} reason
+ * @property {string} timestamp
+ * @property {string | null} msgId
+ * @property {any} event whatever the producer wrote
+ */
 
 /**
  * @typedef {object} Profile

@@ -9,7 +9,7 @@ import { applicationHeader, getApplication } from '../parts/application.js';
 import { endpointRoute, profileOf } from '../parts/endpoint.js';
 import { secretBox } from '../parts/secrets.js';
 import { endpointName, stateBadge, subscriptions, troubleOf } from '../parts/status.js';
-import { badge, empty, facts, muted, section } from '../ui/blocks.js';
+import { badge, breakable, empty, facts, muted, section } from '../ui/blocks.js';
 import { button, linkButton } from '../ui/buttons.js';
 import { ask } from '../ui/dialog.js';
 import { field, input } from '../ui/form.js';
@@ -25,7 +25,7 @@ function nameCell(endpoint) {
   const trouble = troubleOf(endpoint);
 
   return [
-    endpointName(endpoint),
+    breakable(endpointName(endpoint)),
     endpoint.id === 'default' && badge('info', t('Default')),
     trouble
       ? span('below bad', trouble.title)

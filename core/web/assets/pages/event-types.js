@@ -1,4 +1,5 @@
 import { exchange } from '../lib/api.js';
+import { span } from '../lib/dom.js';
 import { MINUTE } from '../lib/format.js';
 import { t } from '../lib/i18n.js';
 import { go, path } from '../lib/location.js';
@@ -21,9 +22,8 @@ import { list } from '../ui/list.js';
 
 /** @type {Column<EventType>[]} */
 const COLUMNS = [
-  { title: t('Name'), kind: 'main', cell: ({ name }) => name },
+  { title: t('Name'), kind: 'main', cell: (type) => [span('', type.name), eventTypeBadge(type)] },
   { title: t('Description'), kind: 'wide', cell: ({ description }) => muted(description) },
-  { title: t('Status'), kind: 'aside end', cell: eventTypeBadge },
 ];
 
 /** @type {(name: string) => string} */

@@ -10,6 +10,7 @@ import { getApplication, trailTo } from '../parts/application.js';
 import { attemptList } from '../parts/attempts.js';
 import { endpointName, statusBadge, testBadge } from '../parts/status.js';
 import {
+  breakable,
   chips,
   copyable,
   countdown,
@@ -87,7 +88,7 @@ function destinations({ app, id, signal }, route, payload) {
   /** @type {(destination: Destination, attempts: Attempt[], canResend: boolean) => HTMLElement} */
   function card(destination, attempts, canResend) {
     const exists = destination.url || destination.id === 'default';
-    const name = endpointName(destination);
+    const name = breakable(endpointName(destination));
     const own = attempts.filter(({ endpointId }) => endpointId === destination.id);
 
     return h(

@@ -6,7 +6,7 @@ import { compact, duration, number, percent, SECOND } from '../lib/format.js';
 import { t } from '../lib/i18n.js';
 import { addresses, go, here, hereWith } from '../lib/location.js';
 import { endpointName, stateBadge, troubleOf } from '../parts/status.js';
-import { countdown, empty, muted, pageHeader, section } from '../ui/blocks.js';
+import { breakable, countdown, empty, muted, pageHeader, section } from '../ui/blocks.js';
 import { segments } from '../ui/buttons.js';
 import { chart } from '../ui/chart.js';
 import { list } from '../ui/list.js';
@@ -64,9 +64,9 @@ const panels = ({
     note: t('median response · p99 {time}', { time: time(durationMs.p99) }),
     isTime: true,
     series: [
-      { label: 'p50', colour: 'accent', shape: 'line', value: (p) => p.durationMs.p50 },
-      { label: 'p95', colour: 'warn', shape: 'line', value: (p) => p.durationMs.p95 },
       { label: 'p99', colour: 'plain', shape: 'line', value: (p) => p.durationMs.p99 },
+      { label: 'p95', colour: 'warn', shape: 'line', value: (p) => p.durationMs.p95 },
+      { label: 'p50', colour: 'accent', shape: 'line', value: (p) => p.durationMs.p50 },
     ],
   },
   {
@@ -96,6 +96,7 @@ function charts({ total, steps, stepMs, sharedQueue }) {
         stepMs,
         periods: steps,
         format: isTime ? duration : number,
+        isLogarithmic: isTime,
         formatAxis: isTime ? duration : compact,
       }),
     ),
@@ -113,7 +114,10 @@ const TROUBLE = [
   {
     title: t('Endpoint'),
     kind: 'main wide',
-    cell: ({ application, endpoint }) => [endpointName(endpoint), span('below', application.name)],
+    cell: ({ application, endpoint }) => [
+      breakable(endpointName(endpoint)),
+      span('below', application.name),
+    ],
   },
   { title: t('Reason'), cell: ({ endpoint }) => troubleOf(endpoint)?.title },
   {

@@ -24,6 +24,7 @@ const COLUMNS = [
 ];
 
 export default async function plugins() {
+  /** @type {{ data: Plugin[] }} */
   const { data } = await get('/plugin');
 
   return [
@@ -31,6 +32,9 @@ export default async function plugins() {
       title: t('Plugins'),
       text: t('The shared objects that this gateway has loaded.'),
     }),
-    table(COLUMNS, data),
+    table(
+      COLUMNS,
+      Object.keys(KINDS).flatMap((kind) => data.filter((plugin) => plugin.kind === kind)),
+    ),
   ];
 }

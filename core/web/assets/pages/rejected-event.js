@@ -1,4 +1,5 @@
 import { exchange, send } from '../lib/api.js';
+import { causeOfReason } from '../lib/causes.js';
 import { t } from '../lib/i18n.js';
 import { members } from '../lib/json.js';
 import { go, path } from '../lib/location.js';
@@ -14,7 +15,7 @@ import { viewer } from '../ui/viewer.js';
 export default async function rejectedEvent({ id }) {
   const route = path`/rejected/${id}`;
   const text = await exchange('GET', route);
-  /** @type {Rejected & { event: unknown }} */
+  /** @type {Rejected} */
   const { reason, msgId, event, timestamp: created } = JSON.parse(text);
 
   // What was not JSON comes as a string.
@@ -36,7 +37,7 @@ export default async function rejectedEvent({ id }) {
       title: id,
       actions: [button(t('Discard'), discard, { kind: 'danger' }), retryButton(id)],
     }),
-    notice('bad', t('Why it was rejected'), reason),
+    notice('bad', t('Why it was rejected'), causeOfReason(reason).title),
     viewer(t('Event'), exact, `${id}.json`),
     facts([
       [t('Created'), timestamp(created)],

@@ -1,3 +1,4 @@
+import { causeOfReason } from '../lib/causes.js';
 import { SECOND } from '../lib/format.js';
 import { t } from '../lib/i18n.js';
 import { path } from '../lib/location.js';
@@ -12,7 +13,12 @@ import { list } from '../ui/list.js';
 
 /** @type {Column<Rejected>[]} */
 const COLUMNS = [
-  { title: t('Reason'), kind: 'main wide', cell: ({ reason }) => reason },
+  {
+    title: t('Event'),
+    kind: 'main',
+    cell: ({ id, event }) => (typeof event?.eventType === 'string' && event.eventType) || id,
+  },
+  { title: t('Reason'), kind: 'wide', cell: ({ reason }) => causeOfReason(reason).title },
   { title: t('Created'), cell: (event) => muted(timestamp(event.timestamp)) },
   { title: t('Action'), kind: 'aside end', cell: ({ id }) => retryButton(id) },
 ];

@@ -4,7 +4,7 @@ import { causeOfAttempt } from '../lib/causes.js';
 import { div, h, span } from '../lib/dom.js';
 import { duration } from '../lib/format.js';
 import { t } from '../lib/i18n.js';
-import { badge, code, facts, muted, timestamp } from '../ui/blocks.js';
+import { badge, breakable, code, facts, muted, timestamp } from '../ui/blocks.js';
 import { icon } from '../ui/icons.js';
 import { viewer } from '../ui/viewer.js';
 
@@ -45,7 +45,7 @@ function entry(attempt, open, remember) {
     'attempt-body',
     advice && h('p', {}, advice),
     facts([
-      [t('Sent to'), attempt.url],
+      [t('Sent to'), breakable(attempt.url)],
       [t('Detail'), adds && code(attempt.note)],
     ]),
     response(attempt),

@@ -27,7 +27,8 @@ import { endpointName, STATUSES, statusBadge, testBadge } from './status.js';
 export const suggestTypes = async () => (await get('/event-type', { limit: 250 })).data;
 
 /** @type {(message: Message) => HTMLElement} */
-export const eventCell = (message) => span('event', message.eventType, testBadge(message));
+export const eventCell = (message) =>
+  span('event', span('', message.eventType), testBadge(message));
 
 /** @type {(ofOne: boolean) => (Column<Delivery> | false)[]} */
 const columnsFor = (ofOne) => [

@@ -70,5 +70,5 @@ export const eventTypeBody = (fields, schemas) =>
 /** @param {EventType} type */
 export function eventTypeBadge({ archived, deprecated }) {
   if (archived) return badge('plain', t('Archived'));
-  return deprecated ? badge('warn', t('Deprecated')) : badge('good', t('In use'));
+  return deprecated && badge('warn', t('Deprecated'));
 }

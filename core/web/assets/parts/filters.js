@@ -63,12 +63,16 @@ export function timeFilter(apply) {
 
   /** @type {(name: string, label: string) => HTMLElement} */
   const bound = (name, label) =>
-    input(name, localInput(here().query[name]), {
-      type: 'datetime-local',
-      'aria-label': label,
-      change: ({ target }) =>
-        apply({ [name]: target.value && new Date(target.value).toISOString() }),
-    });
+    h(
+      'label',
+      {},
+      label,
+      input(name, localInput(here().query[name]), {
+        type: 'datetime-local',
+        change: ({ target }) =>
+          apply({ [name]: target.value && new Date(target.value).toISOString() }),
+      }),
+    );
   const showRange = () =>
     swap(
       range,

@@ -25,6 +25,16 @@ export const code = (text) => h('code', {}, text);
 /** @type {(text: string) => HTMLElement} */
 export const copyable = (text) => span('copyable', code(text), copyButton(text));
 
+/**
+ * Lets a long URL break between its segments, rather than just anywhere.
+ * @type {(text: string) => HTMLElement}
+ */
+export const breakable = (text) =>
+  span(
+    '',
+    text.split(/(?<=\w)(?=[/?])/).map((part, i) => [i > 0 && h('wbr'), part]),
+  );
+
 /** @type {(names: string[]) => HTMLElement} */
 export const chips = (names) =>
   span(
@@ -105,7 +115,11 @@ export function pageHeader({ title, trail = [], status, text, actions }) {
         { class: 'trail', 'aria-label': t('Breadcrumb') },
         trail.map(([label, href]) => [link(href, label), icon('chevron')]),
       ),
-    div('titles', div('title', h('h1', { tabindex: -1 }, title), status), text && h('p', {}, text)),
+    div(
+      'titles',
+      div('title', h('h1', { tabindex: -1 }, breakable(title)), status),
+      text && h('p', {}, text),
+    ),
     actions && div('actions', actions),
   );
 }

@@ -28,6 +28,9 @@ export async function perform(control, action, report) {
   }
 }
 
+/** @type {(error: unknown) => void} */
+const complain = (error) => toast(errorSentence(error), 'bad');
+
 /** @type {(label: string, action: () => unknown, look?: Look) => HTMLButtonElement} */
 export const button = (label, action, look = {}) =>
   h(
@@ -35,8 +38,7 @@ export const button = (label, action, look = {}) =>
     {
       type: 'button',
       class: `button ${look.kind ?? ''}`,
-      click: ({ currentTarget }) =>
-        perform(currentTarget, action, (error) => toast(errorSentence(error), 'bad')),
+      click: ({ currentTarget }) => perform(currentTarget, action, complain),
     },
     look.icon && icon(look.icon),
     label,
@@ -54,11 +56,11 @@ export const iconButton = (label, name, action) =>
     icon(name),
   );
 
-/**
- * Unlike navigator.clipboard, this also works on a page that came over plain HTTP.
- * @param {string} text
- */
-function copy(text) {
+/** @param {string} text */
+async function copy(text) {
+  if (navigator.clipboard) return navigator.clipboard.writeText(text);
+
+  // A page that came over plain HTTP has only the old way.
   /** @param {ClipboardEvent} event */
   const supply = (event) => {
     event.clipboardData?.setData('text/plain', text);
@@ -68,12 +70,12 @@ function copy(text) {
   document.addEventListener('copy', supply);
   const copied = document.execCommand('copy');
   document.removeEventListener('copy', supply);
-  return copied;
+  if (!copied) throw new Error(t('The browser did not allow copying.'));
 }
 
 /** @type {(text: string) => HTMLButtonElement} */
 export const copyButton = (text) =>
-  iconButton(t('Copy'), 'copy', () => copy(text) && toast(t('Copied')));
+  iconButton(t('Copy'), 'copy', () => copy(text).then(() => toast(t('Copied')), complain));
 
 /**
  * Buttons of which one is pressed.

@@ -19,8 +19,10 @@ import { hourAndMinute, MINUTE, timeOfDay } from '../lib/format.js';
  * @property {Series[]} series
  * @property {(value: number) => string} format
  * @property {(value: number) => string} formatAxis
+ * @property {boolean} [isLogarithmic] so that one timeout does not flatten all else
  *
  * @typedef {{ x: number, y: number | null }} Point  in hundredths of the box, from its top left
+ * @typedef {(values: number[]) => { ticks: number[], share: (value: number) => number }} Scale
  */
 
 const TIME_LABELS = [0, 0.5, 1];
@@ -37,6 +39,25 @@ function ceiling(value) {
   const factor = [2, 4, 6, 8, 10].find((candidate) => candidate * power >= value) ?? 10;
 
   return factor * power;
+}
+
+/** @type {Scale} */
+function linear(values) {
+  const top = ceiling(Math.max(0, ...values));
+
+  return { ticks: [top, top / 2, 0], share: (value) => value / top };
+}
+
+/** @type {Scale} */
+function logarithmic(values) {
+  const top = ceiling(Math.max(100, ...values));
+  const ratio = top > 100 * Math.min(...values) ? 100 : 10;
+  const bottom = top / ratio ** 2;
+
+  return {
+    ticks: [top, top / ratio, bottom],
+    share: (value) => Math.log(Math.max(value, bottom) / bottom) / Math.log(top / bottom),
+  };
 }
 
 /** @type {(points: Point[], width: number) => string} */
@@ -128,14 +149,13 @@ export function chart(chart) {
   const [width, spanMs] = [100 / count, count * stepMs];
   const places = periods.map((_, i) => 100 - (periods.length - i - 0.5) * width);
   const label = spanMs < 10 * MINUTE ? timeOfDay : hourAndMinute;
-  const top = ceiling(
-    Math.max(0, ...series.flatMap((one) => periods.map((p) => one.value(p) ?? 0))),
-  );
+  const values = series.flatMap((one) => periods.flatMap((period) => one.value(period) ?? []));
+  const { ticks, share } = (chart.isLogarithmic ? logarithmic : linear)(values);
 
   const shapes = series.map((one) => {
     const points = periods.map((period, i) => {
       const value = one.value(period);
-      return { x: places[i], y: value === null ? null : 100 - (100 * value) / top };
+      return { x: places[i], y: value === null ? null : 100 - 100 * share(value) };
     });
     return draw(one, points, width);
   });
@@ -156,12 +176,12 @@ export function chart(chart) {
     div('legend', series.map(key)),
     div(
       'y-axis',
-      [top, top / 2, 0].map((value) => span('', formatAxis(value))),
+      ticks.map((value) => span('', formatAxis(value))),
     ),
     plot,
     div(
       'x-axis',
-      TIME_LABELS.map((share) => span('', label(end - (1 - share) * spanMs))),
+      TIME_LABELS.map((part) => span('', label(end - (1 - part) * spanMs))),
     ),
   );
 }

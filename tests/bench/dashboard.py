@@ -1,0 +1,106 @@
+"""
+Stores a million messages as lists.py does, and then times the dashboard's pages in Chromium while
+events flow: from a click, and from a reload, to the first frame that has the page's data.
+"""
+
+import argparse
+import contextlib
+import socket
+import statistics
+from pathlib import Path
+
+import lists
+from bench import Bench
+from browser import chromium
+
+MESSAGES = 1_000_000
+TARGET_MS = 300
+
+# The names are those of lists.py.
+PAGES = """
+/
+/app
+/app?search=merchant
+/event-type
+/profiles
+/search?q={MIDDLE}
+{A}/endpoints
+{A}/deliveries
+{A}/deliveries?status=fail
+{A}/deliveries?type=rare
+{A}/deliveries?period=custom&before={EARLY}
+{A}/messages
+{A}/msg/{MIDDLE}
+{A}/endpoint/busy/deliveries
+{A}/endpoint/down/deliveries
+{A}/endpoint/busy/signing
+{A}/endpoint/busy/settings
+{SMALL}/endpoints
+{SMALL}/deliveries
+"""
+
+# opened() gives the time of the first frame after a page has been put in place.
+WATCH = """
+let shown = Promise.withResolvers();
+new MutationObserver(() => {
+  const { resolve } = shown;
+  if (document.querySelector('main[aria-busy=false] h1'))
+    requestAnimationFrame(() => setTimeout(() => resolve(performance.now())));
+}).observe(document, { subtree: true, attributeFilter: ['aria-busy'] });
+
+window.opened = () => shown.promise;
+window.timeClick = async (address) => {
+  const began = performance.now();
+  shown = Promise.withResolvers();
+  location.hash = address;
+  return (await shown.promise) - began;
+};
+"""
+
+
+def time_page(page, address):
+    """Milliseconds for a click, and for a reload."""
+    page.evaluate("timeClick('#/plugins')")
+    click = page.evaluate("(address) => timeClick(address)", f"#{address}")
+    page.reload(wait_until="commit")
+    reload = page.evaluate("opened()")
+    assert page.locator("h1.unseen").count() == 0, f"{address}: {page.title()}"
+    return click, reload
+
+
+def measure(queue, bench, browser):
+    with lists.gateway_on(queue, bench) as (api, _), socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        urls = f"https://{bench.sink.address}/hook", f"https://127.0.0.1:{closed.getsockname()[1]}"
+        names, large = lists.fill(api, *urls, bench.options.scale * MESSAGES / lists.MESSAGES)
+
+        with lists.flowing(large), browser.new_page() as page:
+            page.add_init_script(WATCH)
+            page.goto(f"{api.url}/#key={api.token}", wait_until="commit")
+            print(f"\nThe first visit, with nothing cached: {page.evaluate('opened()'):.0f} ms")
+            print(f"{queue + ', median ms':<50}{'click':>10}{'reload':>10}")
+            misses = 0
+            for name in PAGES.split():
+                runs = [time_page(page, name.format(**names)) for _ in range(bench.options.runs)]
+                click, reload = map(statistics.median, zip(*runs, strict=True))
+                is_over = max(click, reload) > TARGET_MS
+                misses += is_over
+                print(f"{name:<50}{click:>10.0f}{reload:>10.0f}{'  over' * is_over}", flush=True)
+        print(f"{misses} of {len(PAGES.split())} pages took over {TARGET_MS} ms.")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, required=True, help="where make was run")
+    parser.add_argument("--queue", choices=["file", "postgres"], help="(default: both)")
+    parser.add_argument("--scale", type=float, default=1, help="the part of the full size to store")
+    parser.add_argument("--runs", type=int, default=5, help="of each page")
+    options = parser.parse_args()
+    with contextlib.ExitStack() as stack:
+        bench, browser = Bench(options, stack), stack.enter_context(chromium())
+        for queue in [options.queue] if options.queue else ["file", "postgres"]:
+            measure(queue, bench, browser)
+
+
+if __name__ == "__main__":
+    main()
