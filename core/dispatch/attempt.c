@@ -15,6 +15,9 @@
 #include "dispatch/tenant.h"
 #include "dispatch/work.h"
 
+/* With no envelope, nothing else tells a test event from a real one. */
+#define TEST_HEADER "webhook-test: true"
+
 enum { UNAUTHORIZED = 401, MOST_TOKENS = 3 };
 
 struct attempt {
@@ -155,6 +158,8 @@ static void post(struct attempt *attempt, int64_t now_ms)
     hg_buffer_rewind(&dispatcher->headers);
     hg_destination_add_headers(attempt->destination, url_of(attempt), signing.content_type,
                                attempt->token, &dispatcher->headers);
+    if (hg_json_is_true(attempt->attributes, "test"))
+        hg_buffer_add(&dispatcher->headers, TEST_HEADER, sizeof TEST_HEADER);
     if (!hg_destination_sign(attempt->destination, signing, &dispatcher->headers, &error)) {
         end_by_own_fault(attempt, error.text);
         hg_error_clear(&error);

@@ -6,6 +6,7 @@
 #include "base/scanner.h"
 #include "dispatch/message.h"
 #include "dispatch/route.h"
+#include "store/census.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -161,7 +162,7 @@ static bool route(const struct draft *draft, struct hg_write *write)
 
     if (draft->publication->tested) {
         route.endpoint = draft->publication->tested;
-        route.due_ms = 1; /* before all else in its lane: somebody is waiting to see it */
+        route.due_ms = HG_DUE_FIRST; /* somebody is waiting to see it */
         route.manual = true;
         return hg_route_add(draft->view, message, &route, write, draft->refusal);
     }

@@ -120,6 +120,7 @@ def test_a_test_event_is_marked_goes_once_to_one_endpoint_and_is_not_fed(serve, 
 
     real = app.publish()
     assert [request.header("webhook-id") for request in other.received()] == [real]
+    assert [each.requests[0].header("webhook-test") for each in (tested, other)] == ["true", None]
     assert [message.get("test") for message in app.messages()] == [None, True]
     assert [message["id"] for message in api.list(f"{app.path}/feed")] == [real]
     page = api.get(f"{app.path}/feed?limit=1")
