@@ -116,3 +116,15 @@ def test_the_catalogue_survives_a_crash(serve, durable_queue, receive):
     gateway.kill()
     gateway.start()
     assert [app.api.get(f"/app/shop{path}") for path in paths] == before
+
+
+def test_a_put_clears_the_default_url_only_when_it_says_so(serve, memory_queue, receive):
+    api, url = serve(memory_queue).api, receive().url
+    app = api.app(webhookUrl=url)
+    path = f"{app.path}/endpoint/default"
+
+    refusal = api.call("PUT", path, {"description": "d"}, expect=422)
+    assert refusal["detail"][0]["loc"] == ["body", "url"]
+    assert api.get(app.path)["webhookUrl"] == url
+    api.call("PUT", path, {"url": None}, expect=200)
+    assert api.get(app.path)["webhookUrl"] is None
