@@ -55,6 +55,14 @@ static bool is_as_shown(const char *given, const char *stored)
     return same;
 }
 
+/* A time is taken in looser forms than every SDK can read back. */
+static void store(const struct hg_field *field, cJSON *document, const cJSON *value)
+{
+    hg_json_set(document, field->name, cJSON_Duplicate(value, true));
+    if (value && field->type == HG_FIELD_TIME)
+        hg_json_set_time(document, field->name, hg_json_time(document, field->name, 0));
+}
+
 static bool edit_field(const struct hg_view *view, const struct hg_field *field, cJSON *document,
                        cJSON *body, enum hg_edit edit, struct hg_refusal *refusal)
 {
@@ -81,7 +89,7 @@ static bool edit_field(const struct hg_view *view, const struct hg_field *field,
         return is_as_shown(value->valuestring, hg_json_text(document, field->name)) ||
                hg_refuse_field(refusal, field->name, "has *** in place of its password");
     if (document && !(field->flags & HG_FIELD_TRANSIENT))
-        hg_json_set(document, field->name, cJSON_Duplicate(value, true));
+        store(field, document, value);
     return true;
 }
 

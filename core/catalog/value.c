@@ -7,6 +7,9 @@
 #include <math.h>
 #include <string.h>
 
+/* An offset can carry a time past it, and it could not then be written in UTC. */
+#define YEAR_10000_MS INT64_C(253402300800000)
+
 struct check {
     const struct hg_view *view;
     const struct hg_field *field;
@@ -75,7 +78,8 @@ static bool check_time(const struct check *check)
 {
     int64_t time_ms;
 
-    return (hg_clock_parse(check->value->valuestring, &time_ms) && time_ms >= 0) ||
+    return (hg_clock_parse(check->value->valuestring, &time_ms) && time_ms >= 0 &&
+            time_ms < YEAR_10000_MS) ||
            hg_refuse_field(check->refusal, check->field->name,
                            "must be a time such as 2025-03-18T12:00:00Z");
 }

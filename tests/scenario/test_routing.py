@@ -125,3 +125,13 @@ def test_a_retry_goes_to_the_endpoints_mended_url(serve, queue, receive):
     app.api.call("PATCH", f"{app.path}/endpoint/{endpoint}", {"url": mended.url}, expect=200)
     assert app.settled(message) == {endpoint: "success"}
     assert len(mended.requests) == 1
+
+
+def test_deliver_at_is_read_back_in_utc_however_it_was_written(serve, memory_queue):
+    app = serve(memory_queue).api.app()
+    for given in "2999-01-04 10:00:00", "2999-01-04T07:00:00.000000-03:00":
+        message = app.api.get(f"{app.path}/msg/{app.publish(deliverAt=given)}")
+        assert message["deliverAt"] == "2999-01-04T10:00:00.000Z"
+
+    beyond = {"eventType": "a", "payload": {}, "deliverAt": "9999-12-31T23:59:59-03:00"}
+    app.api.call("POST", f"{app.path}/msg", beyond, expect=422)
