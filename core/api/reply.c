@@ -3,34 +3,29 @@
 #include "api/routes.h"
 #include "base/header.h"
 #include "base/json.h"
-#include "base/metrics.h"
 
 #include <string.h>
-
-/* Replies hold secrets and payments. Any page may read them, since it must have had a token. */
-#define COMMON "cache-control: no-store\r\naccess-control-allow-origin: *\r\n"
 
 static void reply(struct hg_exchange *exchange, int status, const char *headers,
                   struct hg_bytes json)
 {
     struct hg_reply reply = {status, json.size > 0 ? "application/json" : NULL, headers, json};
 
-    hg_metric_add(&hg_metrics.replies[status / 100], 1);
     hg_exchange_reply(exchange, &reply);
 }
 
 void hg_reply_json(struct hg_exchange *exchange, int status, struct hg_bytes json)
 {
-    reply(exchange, status, COMMON, json);
+    reply(exchange, status, HG_REPLY_HEADERS, json);
 }
 
 /* "*" would not cover the one header that matters, so those asked for are given back. */
 void hg_reply_preflight(struct hg_exchange *exchange)
 {
     const char *asked = hg_exchange_header(exchange, "access-control-request-headers");
-    char *headers = hg_format(COMMON "access-control-allow-methods: *\r\n"
-                                     "access-control-allow-headers: %s\r\n"
-                                     "access-control-max-age: 600\r\n",
+    char *headers = hg_format(HG_REPLY_HEADERS "access-control-allow-methods: *\r\n"
+                                               "access-control-allow-headers: %s\r\n"
+                                               "access-control-max-age: 600\r\n",
                               asked && !hg_header_check_value(asked) ? asked : "authorization");
 
     reply(exchange, 204, headers, (struct hg_bytes){"", 0});
@@ -69,16 +64,16 @@ static const char *headers_for(struct hg_arena *arena, const struct hg_exchange 
 {
     switch (status) {
     case 401:
-        return COMMON "www-authenticate: Bearer\r\n";
+        return HG_REPLY_HEADERS "www-authenticate: Bearer\r\n";
     case 405:
-        return hg_arena_format(arena, COMMON "allow: %s\r\n",
+        return hg_arena_format(arena, HG_REPLY_HEADERS "allow: %s\r\n",
                                hg_routes_methods(arena, exchange->path));
     case 429:
-        return COMMON "retry-after: 60\r\n";
+        return HG_REPLY_HEADERS "retry-after: 60\r\n";
     case 503:
-        return COMMON "retry-after: 1\r\n";
+        return HG_REPLY_HEADERS "retry-after: 1\r\n";
     default:
-        return COMMON;
+        return HG_REPLY_HEADERS;
     }
 }
 

@@ -6,6 +6,9 @@
 #include "catalog/refusal.h"
 #include "net/server.h"
 
+/* Replies hold secrets and payments. Any page may read them, since it must have had a token. */
+#define HG_REPLY_HEADERS "cache-control: no-store\r\naccess-control-allow-origin: *\r\n"
+
 /* No bytes are no body. */
 void hg_reply_json(struct hg_exchange *exchange, int status, struct hg_bytes json);
 

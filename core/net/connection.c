@@ -11,6 +11,7 @@
 #include "net/connection.h"
 
 #include "base/memory.h"
+#include "base/metrics.h"
 #include "net/reply.h"
 #include "net/request.h"
 #include "net/stream.h"
@@ -131,6 +132,7 @@ static void begin_reply(struct hg_connection *connection, const struct hg_reply 
         after = LINGERING;
     hg_reply_write(&connection->output, reply,
                    request->method && strcmp(request->method, "HEAD") == 0, after == LINGERING);
+    hg_metric_add(&hg_metrics.replies[reply->status / 100], 1);
     release_body(connection);
     connection->after_reply = after;
     enter(connection, REPLYING);
@@ -151,13 +153,17 @@ static void refuse(struct hg_connection *connection, int status, const char *cod
     va_end(arguments);
 
     char *body = hg_format("{\"code\":\"%s\",\"detail\":\"%s\"}", code, detail);
+    const char *given = connection->set->options.error_headers;
+    char *headers =
+        hg_format("%s%s", given ? given : "", status == 503 ? "Retry-After: 1\r\n" : "");
     struct hg_reply reply = {
         .status = status,
         .content_type = "application/json",
-        .headers = status == 503 ? "Retry-After: 1\r\n" : NULL,
+        .headers = headers,
         .body = {body, strlen(body)},
     };
     begin_reply(connection, &reply, LINGERING);
+    free(headers);
     free(body);
     free(detail);
 }

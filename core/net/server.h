@@ -41,6 +41,7 @@ struct hg_server_options {
     const char *listen;             /* address:port; port 0 takes a free one */
     const char *tls_cert, *tls_key; /* files, or NULL for plain HTTP */
     size_t max_connections;
+    const char *error_headers; /* for the server's own errors: lines that end in CRLF, or NULL */
 
     /* Zero in any of these takes the default. */
     size_t max_buffered;        /* all request bodies together, and again all replies: 64 MiB */

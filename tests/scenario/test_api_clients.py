@@ -27,6 +27,8 @@ def test_the_token_and_the_length_are_checked_before_the_body_is_sent(gateway):
         reply = api.request("POST", path, headers=headers)
         assert reply.status == status
         assert reply.json.keys() == {"code", "detail"}
+        assert reply.header("access-control-allow-origin") == "*"
+    assert b'api_replies_total{class="4xx"} 2\n' in api.request("GET", "/metrics").body
 
 
 def test_a_client_that_sends_all_of_an_oversized_body_still_reads_the_413(gateway):
