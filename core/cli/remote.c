@@ -199,7 +199,7 @@ static int run(struct hg_remote *remote, const struct hg_sources *sources,
 {
     struct hg_error error = {0};
 
-    if (!remote->app)
+    if (!remote->app || !*remote->app)
         hg_fail(&error, "--app is required: an application's id or uid");
     if (error.text || !command->check(command->context, &error)) {
         hg_arguments_report(&error);

@@ -117,16 +117,30 @@ static bool await_attempt(struct hg_remote *remote, const char *id, const char *
     }
 }
 
+/* No attempt will come until somebody acts, so none is waited for. */
+static bool report_if_paused(const cJSON *endpoint)
+{
+    bool paused = hg_json_is_true(endpoint, "paused");
+
+    if (paused)
+        hg_print_line("the endpoint %s is paused: the message waits for it",
+                      hg_remote_text(endpoint, "id"));
+    return paused;
+}
+
 static bool await_attempts(struct hg_remote *remote, const char *id, struct hg_error *error)
 {
     cJSON *deliveries = cJSON_CreateArray();
     bool answered = list_deliveries(remote, id, deliveries, error);
-    int count = 0, failures = 0;
+    int count = 0, failures = 0, paused = 0;
 
     for (const cJSON *item = deliveries->child; answered && item; item = item->next, count++) {
-        bool succeeded;
+        bool succeeded = true;
 
-        answered = await_attempt(remote, id, hg_remote_text(item, "id"), &succeeded, error);
+        if (report_if_paused(item))
+            paused++;
+        else
+            answered = await_attempt(remote, id, hg_remote_text(item, "id"), &succeeded, error);
         failures += !succeeded;
     }
     cJSON_Delete(deliveries);
@@ -134,6 +148,9 @@ static bool await_attempts(struct hg_remote *remote, const char *id, struct hg_e
         return hg_fail(error, "the message is stored, but matches no endpoint");
     if (answered && failures > 0)
         return hg_fail(error, "the message is stored, but %d of %d attempts failed", failures,
+                       count);
+    if (answered && paused > 0)
+        return hg_fail(error, "the message is stored, but %d of %d endpoints are paused", paused,
                        count);
     return answered;
 }

@@ -61,6 +61,14 @@ def test_send_can_wait_for_each_endpoint(api, receive, run):
     assert "1 of 2 attempts failed" in output
 
 
+def test_send_does_not_wait_for_a_paused_endpoint(api, receive, run):
+    app = api.app(webhookUrl=receive().url)
+    paused = app.endpoint(receive().url, paused=True)
+    output = run("send", app, "--type", "t", "--data", "{}", "--wait", expect=1)
+    assert "success 200" in output
+    assert f"{paused} is paused" in output
+
+
 def test_mistakes_are_explained(api, receive, run):
     app = api.app()
     send = ["send", app, "--type", "t", "--data"]
@@ -70,6 +78,7 @@ def test_mistakes_are_explained(api, receive, run):
     assert "set HOOKGATE_TOKEN" in run(*send, "{}", expect=1, HOOKGATE_TOKEN=None)
     assert "cannot reach" in run(*send, "{}", "--url", receive(listening=False).url, expect=1)
     assert 'no application "a/b"' in run("tail", app, "--app", "a/b", expect=1)
+    assert "--app is required" in run("tail", app, "--app", "", expect=2)
     assert "--type is required" in run("send", app, expect=2)
     assert "--since must be" in run("replay", app, "--since", "yesterday", expect=2)
     assert app.messages() == []
