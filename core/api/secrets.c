@@ -1,15 +1,19 @@
 #include "api/endpoints.h"
 
-void hg_secrets_get(struct hg_api_call *call)
+static void reply(struct hg_api_call *call, cJSON *shown)
 {
-    const struct hg_profile *profile = hg_endpoints_profile(call);
-    cJSON *shown =
-        profile ? hg_secrets_show(call->endpoint->secrets, profile->signer, &call->refusal) : NULL;
-
     if (shown)
         hg_call_reply(call, 200, shown);
     else
         hg_call_refuse(call);
+}
+
+void hg_secrets_get(struct hg_api_call *call)
+{
+    const struct hg_profile *profile = hg_endpoints_profile(call);
+
+    reply(call, profile ? hg_secrets_show(call->endpoint->secrets, profile->signer, &call->refusal)
+                        : NULL);
 }
 
 /* Only the newest key: a token may be allowed to rotate, and not to read the older ones. */
@@ -17,9 +21,10 @@ static cJSON *show_newest(struct hg_api_call *call, const struct hg_endpoint *en
                           const struct hg_profile *profile)
 {
     cJSON *all = hg_secrets_show(endpoint->secrets, profile->signer, &call->refusal);
-    cJSON *shown = cJSON_CreateObject();
+    cJSON *shown = all ? cJSON_CreateObject() : NULL;
 
-    hg_json_set_text(shown, "key", hg_json_text(all, "key"));
+    if (shown)
+        hg_json_set_text(shown, "key", hg_json_text(all, "key"));
     cJSON_Delete(all);
     return shown;
 }
@@ -46,7 +51,7 @@ void hg_secrets_post_rotation(struct hg_api_call *call)
     if (!profile)
         hg_call_refuse(call);
     else if (call->idempotency.status != 0)
-        hg_call_reply(call, 200, show_newest(call, call->endpoint, profile));
+        reply(call, show_newest(call, call->endpoint, profile));
     else
         rotate(call, profile);
 }

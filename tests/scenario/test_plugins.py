@@ -191,6 +191,43 @@ def test_a_line_break_is_never_sent_and_the_mended_signer_delivers(
     assert len(receiver.requests) == 1
 
 
+NO_PUBLIC_KEY = """
+static bool public_key(void *instance, void *key, char text[HG_SECRET_SIZE])
+{
+    return fail(((struct signer *)instance)->host, "the vault is sealed");
+}
+
+const struct hg_plugin *hg_plugin(void)
+"""
+
+
+def test_a_secret_is_neither_shown_nor_rotated_if_the_signer_cannot_say_what_is_public(
+    serve, memory_queue, build, shell
+):
+    folder = build("signer")
+    gateway = serve(memory_queue, "hookgate", folder / "plugin.yaml")
+    api, app = gateway.api, gateway.api.app()
+    path = f"{app.path}/endpoint/default/secret"
+    rotation = "POST", f"{path}/rotate", {"gracePeriodSeconds": 0}
+    secret = api.request(*rotation, {"Idempotency-Key": "k"}).json["key"]
+
+    source = folder / "plugin.c"
+    operations = ".verify = verify, .public_key = public_key, .open_public_key = open_key,"
+    text = source.read_text().replace("const struct hg_plugin *hg_plugin(void)\n", NO_PUBLIC_KEY)
+    source.write_text(text.replace(".verify = verify,", operations))
+    shell(f"make -B -C {folder.name} CFLAGS=")
+    assert "reloaded" in gateway.reload()
+    for request in ("GET", path), rotation, (*rotation, {"Idempotency-Key": "k"}):
+        reply = api.request(*request)
+        assert (reply.status, reply.json["code"]) == (500, "signer_failed")
+        assert "the vault is sealed" in reply.json["detail"]
+        assert secret.encode() not in reply.body
+
+    build("signer")
+    assert "reloaded" in gateway.reload()
+    assert app.secret() == secret
+
+
 def test_a_negative_delay_is_logged_and_the_delivery_stays_owed(
     serve, memory_queue, build, receive
 ):
