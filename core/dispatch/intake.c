@@ -97,6 +97,18 @@ static void on_committed(struct hg_write *write)
         end_batch(intake, true);
 }
 
+/* A producer has no token, and its grant is to publish: it may not create an application. */
+static void explain_missing_application(struct scanned *scanned)
+{
+    if (scanned->refusal.status != 404 || !hg_json_get(scanned->body, "application"))
+        return;
+    hg_refusal_clear(&scanned->refusal);
+    hg_refuse_field(
+        &scanned->refusal, "application",
+        "cannot create \"%.256s\" from SQL: create it through the API, then retry this event",
+        hg_json_text(scanned->body, "app"));
+}
+
 /* Returns about how many bytes its write holds. */
 static size_t take(struct hg_intake_loop *intake, const struct hg_intake *event,
                    struct scanned *scanned)
@@ -115,6 +127,7 @@ static size_t take(struct hg_intake_loop *intake, const struct hg_intake *event,
         scanned->body ? hg_batch_publish(intake->dispatcher->view, publication, &scanned->refusal)
                       : NULL;
     if (!write) {
+        explain_missing_application(scanned);
         reject(intake, event->number, &scanned->refusal);
         return 0;
     }

@@ -109,6 +109,7 @@ def test_a_bad_message_is_kept_as_rejected_and_can_be_retried(gateway, sql, rece
         "[1]": "must be a JSON object",
         "null": "must be a JSON object",
         entry(app.id, webhook_url="https://shop.example"): "webhookUrl",
+        entry("new", application={"name": "N", "uid": "new"}): 'cannot create "new" from SQL',
         entry("later"): 'there is no application "later"',
     }
     sql(";".join(send(message) for message in [*bad, entry(app.id)]))
