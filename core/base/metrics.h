@@ -34,6 +34,7 @@ struct hg_metrics {
     /* The delivery loop's. */
     alignas(HG_CACHE_LINE) hg_metric attempts[HG_OUTCOME_INTERNAL + 1];
     hg_metric exhausted, canceled;
+    hg_metric lag_ms;
     struct hg_histogram attempt_time, attempt_delay;
 
     /* The reader's: the whole queue, when it last looked. */

@@ -6,6 +6,7 @@
 #include "dispatch/fetch.h"
 #include "dispatch/flow.h"
 #include "dispatch/intake.h"
+#include "dispatch/lag.h"
 #include "dispatch/lane.h"
 #include "dispatch/result.h"
 #include "dispatch/runner.h"
@@ -172,6 +173,7 @@ struct hg_dispatcher *hg_dispatcher_open(struct hg_view *view, size_t max_socket
     dispatcher->pump = hg_loop_timer(view->loop, pump, dispatcher);
     dispatcher->next_turn = hg_loop_timer(view->loop, on_next_turn, dispatcher);
     dispatcher->second_scan = hg_loop_timer(view->loop, scan_again, dispatcher);
+    dispatcher->lag_timer = hg_lag_watch(dispatcher);
     dispatcher->slots = hg_slots_open(view, on_slots, dispatcher);
     dispatcher->survey = hg_survey_open(dispatcher);
     dispatcher->intake = hg_intake_open(dispatcher);
@@ -279,6 +281,7 @@ void hg_dispatcher_close(struct hg_dispatcher *dispatcher)
     hg_slots_close(dispatcher->slots);
     hg_bearers_free(dispatcher->bearers);
     hg_client_close(dispatcher->client);
+    event_free(dispatcher->lag_timer);
     event_free(dispatcher->second_scan);
     event_free(dispatcher->next_turn);
     event_free(dispatcher->pump);

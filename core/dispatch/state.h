@@ -110,6 +110,7 @@ struct hg_dispatcher {
     struct event *next_turn;
     int starts; /* of attempts, in this turn of the loop */
     struct event *second_scan;
+    struct event *lag_timer;
     struct hg_buffer headers; /* for the request being made */
 
     pthread_t thread;

@@ -5,6 +5,7 @@ import re
 
 import wait
 from gateway import delays
+from receiver import hang
 
 
 def metrics(api):
@@ -77,6 +78,20 @@ def test_a_waiting_resend_is_not_as_old_as_the_epoch(serve, memory_queue, receiv
     message = app.publish()
     app.resend(message, app.endpoint(receive().url, paused=True))
     assert wait.until(lambda: metrics(api)["oldest_due_age_seconds"], "an age") < wait.PATIENCE
+
+
+def test_lag_counts_only_what_could_be_sent(serve, memory_queue, receive):
+    api = serve(memory_queue).api
+    app = api.app()
+    endpoint = app.endpoint(receive(hang).url, paused=True, concurrency=1)
+    app.publish_many(3)
+    wait.until(lambda: metrics(api)["oldest_due_age_seconds"] > 2, "the paused messages to age")
+    assert metrics(api)["delivery_lag_seconds"] == 0
+
+    api.call("PATCH", f"{app.path}/endpoint/{endpoint}", {"paused": False}, expect=200)
+    assert 2 < wait.until(lambda: metrics(api)["delivery_lag_seconds"], "a lag") < 600
+    api.call("PATCH", f"{app.path}/endpoint/{endpoint}", {"paused": True}, expect=200)
+    wait.until(lambda: metrics(api)["delivery_lag_seconds"] == 0, "the lag to end")
 
 
 def test_metrics_need_the_token(serve, memory_queue):
