@@ -13,8 +13,10 @@ void hg_batch_want(const struct hg_view *view, const cJSON *entry, struct hg_sub
 {
     const struct hg_application *application = application_of(view, entry);
 
-    if (application)
-        hg_subjects_want(subjects, application->entry.id, entry);
+    if (!application)
+        return;
+    hg_subjects_want(subjects, application->entry.id, entry);
+    hg_subjects_want_event(subjects, application->entry.id, entry);
 }
 
 static void refuse_application(const cJSON *entry, struct hg_refusal *refusal)

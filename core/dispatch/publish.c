@@ -177,13 +177,14 @@ static bool route(const struct draft *draft, struct hg_write *write)
     return true;
 }
 
-static void claim_event_id(const struct draft *draft, struct hg_write *write)
+/* Returns whether the claim is already known to fail. */
+static bool claim_event_id(const struct draft *draft, struct hg_write *write)
 {
     const struct hg_message *message = &draft->message;
     const char *event_id = hg_json_text(draft->attributes, "eventId");
 
     if (!event_id)
-        return;
+        return false;
 
     struct hg_key key = {
         .hash = hg_message_event_key(message->application, event_id),
@@ -192,6 +193,7 @@ static void claim_event_id(const struct draft *draft, struct hg_write *write)
         .action = HG_KEY_CLAIM,
     };
     hg_write_add(write, &(struct hg_row){.key = &key});
+    return hg_subjects_claim_event(draft->publication->subjects, key.hash);
 }
 
 struct hg_write *hg_publish(const struct hg_view *view, const struct hg_publication *publication,
@@ -211,10 +213,11 @@ struct hg_write *hg_publish(const struct hg_view *view, const struct hg_publicat
 
     if (compose(&draft) && route(&draft, write)) {
         hg_write_add(write, &(struct hg_row){.message = &draft.message, .key = publication->claim});
-        claim_event_id(&draft, write);
+
+        bool repeat = claim_event_id(&draft, write);
         if (draft.binds)
             hg_subjects_bind(publication->subjects, hg_json_text(draft.attributes, "subject"),
-                             hg_json_text(draft.attributes, "webhookUrl"), write);
+                             hg_json_text(draft.attributes, "webhookUrl"), repeat, write);
     } else {
         hg_shared_drop(write);
         write = NULL;

@@ -41,6 +41,16 @@ void hg_subjects_want(struct hg_subjects *subjects, const char *application, con
         find_or_add(subjects, key_of(application, subject));
 }
 
+void hg_subjects_want_event(struct hg_subjects *subjects, const char *application,
+                            const cJSON *body)
+{
+    const char *event_id = hg_json_text(body, "eventId");
+
+    if (event_id && hg_message_parameter(body, "subject") &&
+        hg_message_parameter(body, "webhookUrl"))
+        find_or_add(subjects, hg_message_event_key(application, event_id));
+}
+
 bool hg_subjects_read(const struct hg_subjects *subjects, struct hg_task *task,
                       struct hg_session *session)
 {
@@ -66,8 +76,18 @@ const char *hg_subjects_find(const struct hg_subjects *subjects, const char *app
     return url ? *url : NULL;
 }
 
+bool hg_subjects_claim_event(struct hg_subjects *subjects, struct hg_id key)
+{
+    const char **holder = subjects ? find(subjects, key) : NULL;
+    bool taken = holder && *holder;
+
+    if (holder)
+        *holder = "";
+    return taken;
+}
+
 void hg_subjects_bind(struct hg_subjects *subjects, const char *subject, const char *url,
-                      struct hg_write *write)
+                      bool repeat, struct hg_write *write)
 {
     const struct hg_message *message = write->group.message;
     struct hg_key key = {
@@ -78,7 +98,8 @@ void hg_subjects_bind(struct hg_subjects *subjects, const char *subject, const c
     };
 
     hg_write_add(write, &(struct hg_row){.key = &key});
-    *find_or_add(subjects, key.hash) = hg_arena_text(&subjects->arena, url);
+    if (!repeat)
+        *find_or_add(subjects, key.hash) = hg_arena_text(&subjects->arena, url);
 }
 
 void hg_subjects_clear(struct hg_subjects *subjects)

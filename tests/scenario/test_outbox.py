@@ -83,6 +83,21 @@ def test_events_follow_their_subject_within_a_transaction_and_after_it(api, sql,
     assert (len(own.received(3)), len(default.received())) == (3, 1)
 
 
+@pytest.mark.parametrize("between", ["", "COMMIT; SELECT pg_sleep(0.1); BEGIN;"])
+def test_a_repeated_event_that_is_rejected_takes_no_other_to_its_url(api, sql, receive, between):
+    right, wrong = receive(), receive()
+    app = api.app()
+    first, repeat = (
+        publish(app.id, more=f", 'once', subject => 'ch_1', webhook_url => '{each.url}'")
+        for each in (right, wrong)
+    )
+    follow = publish(app.id, more=", subject => 'ch_1'")
+    follower = sql(f"BEGIN; {first}; {between} {repeat}; {follow}; COMMIT").split()[-1]
+    await_empty_outbox(sql)
+    assert app.settled(follower) == {"default": "success"}
+    assert (len(wrong.requests), len(api.list("/rejected"))) == (0, 1)
+
+
 def test_what_is_rolled_back_is_never_published(api, sql):
     app = api.app()
     sql(f"BEGIN; {publish(app.id)}; ROLLBACK")
