@@ -1,7 +1,9 @@
 /*
  * Under OAuth2 an attempt may be several requests: for a token, to the receiver, and both again if
  * the receiver refuses the token. Only the last is recorded, so a token that was revoked or has
- * expired early costs a delivery nothing, even under a policy that gives up on 401.
+ * expired early costs a delivery nothing, even under a policy that gives up on 401. Rate
+ * limits count each request to the receiver as it goes, so those that waited for a token are no
+ * burst.
  */
 #include "dispatch/attempt.h"
 
@@ -9,6 +11,7 @@
 #include "dispatch/bearer.h"
 #include "dispatch/destination.h"
 #include "dispatch/envelope.h"
+#include "dispatch/flow.h"
 #include "dispatch/lane.h"
 #include "dispatch/message.h"
 #include "dispatch/result.h"
@@ -32,6 +35,7 @@ struct attempt {
     struct hg_bearer_wish wish;
     char *token; /* the last that was sent, or NULL */
     int tokens_sent;
+    struct event *pace_timer; /* or NULL */
 };
 
 static const struct hg_url *url_of(const struct attempt *attempt)
@@ -58,6 +62,8 @@ static void end(struct attempt *attempt, const struct hg_post_result *result)
     hg_url_free(attempt->own_url);
     cJSON_Delete(attempt->attributes);
     free(attempt->token);
+    if (attempt->pace_timer)
+        event_free(attempt->pace_timer);
     hg_buffer_clear(&attempt->envelope);
     free(attempt);
     hg_lane_review(lane);
@@ -178,22 +184,57 @@ static void post(struct attempt *attempt, int64_t now_ms)
     hg_client_post(dispatcher->client, &request);
 }
 
+/* The endpoint and the application may have been deleted since the attempt began. */
+static void spend(struct hg_lane *lane, int64_t now_ms)
+{
+    bool limited = lane->endpoint && !lane->own_url;
+
+    hg_pace_spend(&lane->pace, limited ? lane->endpoint->throttle_rate : 0, now_ms);
+    if (lane->tenant->application)
+        hg_tenant_spend(lane->tenant, now_ms);
+}
+
+HG_LOOP_CALLBACK(ask_for_token)
+{
+    struct attempt *attempt = context;
+
+    hg_bearer_ask(dispatcher_of(attempt)->bearers, &attempt->wish, NULL);
+}
+
+/* If it is too early, it asks again when its time has come: this token may not last until then. */
+static bool keeps_pace(struct attempt *attempt, int64_t now_ms)
+{
+    struct hg_lane *lane = attempt->work->lane;
+    int64_t next_ms =
+        HG_MAX(hg_pace_next(&lane->pace, now_ms), hg_pace_next(&lane->tenant->pace, now_ms));
+
+    if (next_ms <= now_ms)
+        return true;
+    if (!attempt->pace_timer)
+        attempt->pace_timer =
+            hg_loop_timer(dispatcher_of(attempt)->view->loop, ask_for_token, attempt);
+    hg_loop_after(attempt->pace_timer, next_ms - now_ms);
+    return false;
+}
+
 static void on_token(struct hg_bearer_wish *wish, const char *token,
                      const struct hg_post_result *failure)
 {
     struct attempt *attempt = HG_CONTAINER(wish, struct attempt, wish);
+    int64_t now = hg_clock_now();
 
     if (failure) {
+        spend(attempt->work->lane, now);
         end(attempt, failure);
-    } else if (!hg_slots_may_send(dispatcher_of(attempt)->slots,
-                                  attempt->work->lane->tenant->slot)) {
-        end_by_own_fault(attempt, "this node stopped sending while it waited for an OAuth2 token");
-    } else {
+    } else if (hg_flow_opens(attempt->work->lane) == HG_NEVER) {
+        end_by_own_fault(attempt, "sending was stopped while it waited for an OAuth2 token");
+    } else if (keeps_pace(attempt, now)) {
+        spend(attempt->work->lane, now);
         free(attempt->token);
         attempt->token = hg_copy_text(token);
         attempt->tokens_sent++;
         hg_buffer_rewind(&attempt->envelope);
-        post(attempt, hg_clock_now());
+        post(attempt, now);
     }
 }
 
@@ -212,8 +253,6 @@ void hg_attempt_start(struct hg_lane *lane, struct hg_party *socket)
     };
     hg_work_launch(attempt->work);
     hg_party_charge(socket, 1);
-    hg_pace_spend(&lane->pace, lane->own_url ? 0 : lane->endpoint->throttle_rate, now);
-    hg_tenant_spend(lane->tenant, now);
 
     attempt->attributes = hg_message_attributes(attempt->work->message);
     if (!find_destination(attempt, &error)) {
@@ -227,6 +266,7 @@ void hg_attempt_start(struct hg_lane *lane, struct hg_party *socket)
         };
         hg_bearer_ask(lane->tenant->dispatcher->bearers, &attempt->wish, NULL);
     } else {
+        spend(lane, now);
         post(attempt, now);
     }
 }

@@ -5,6 +5,7 @@ import json
 import signal
 import ssl
 import subprocess
+import threading
 import time
 from urllib.parse import parse_qs
 
@@ -143,6 +144,44 @@ def test_one_token_serves_every_delivery_and_outlasts_other_edits(api, receive):
 
     assert attempt_of(app)["outcome"] == "success"
     assert (len(server.requests), len(receiver.requests)) == (1, 51)
+
+
+@pytest.mark.parametrize("limited", ["/endpoint/default", ""])
+def test_requests_that_waited_for_a_token_or_repeat_one_keep_the_rate(api, receive, limited):
+    """Each carries the second in which it was sent, and at this rate no two may share one."""
+    issuer = Issuer()
+
+    def slowly(peer, request):
+        time.sleep(0 if issuer.issued else 1.1)
+        issuer(peer, request)
+
+    receiver = receive(401, 200)
+    app = app_with(api, receiver, oauth(api, receive(slowly)))
+    api.call("PATCH", app.path + limited, {"throttleRate": 1}, expect=200)
+    app.publish_many(2)
+    assert len({each.header("X-Webhook-Timestamp") for each in receiver.received(3)}) == 3
+
+
+def test_a_pause_holds_a_request_that_was_waiting_for_its_token(api, receive):
+    issuer, paused = Issuer(), threading.Event()
+
+    def after_the_pause(peer, request):
+        paused.wait(wait.PATIENCE)
+        issuer(peer, request)
+
+    server, receiver = receive(after_the_pause), receive()
+    app = app_with(api, receiver, oauth(api, server))
+    message = app.publish()
+    server.received()
+    change(app, paused=True)
+    api.app(webhookUrl=(other := receive()).url).publish()
+    other.received()  # so the delivery loop has heard of the pause
+    paused.set()
+    assert app.attempts(message)[0]["outcome"] == "internal"
+    assert not receiver.requests
+
+    change(app, paused=False)
+    assert app.settled(message) == {"default": "success"}
 
 
 @pytest.mark.parametrize("expires_in", [1, "1"])
