@@ -1,5 +1,4 @@
-/* `hookgate copy` loads two configurations, the second laid over the first, and reports progress.
- */
+/* `hookgate copy` loads two configurations, one laid over the other, and reports progress. */
 #include "store/copy.h"
 
 #include "base/clock.h"
@@ -87,6 +86,8 @@ static int copy(struct hg_sources *from, struct hg_sources *to)
 
     bool copied = load(&source, from, &error) && load(&target, to, &error) &&
                   hg_copy(source.plugins, target.plugins, &meter.progress, &error);
+    if (copied && source.settings->encryption_keys.count && !target.settings->encryption_keys.count)
+        hg_log(HG_LOG_WARNING, "the target has no encryption_key, so its secrets are in clear");
     unload(&target);
     unload(&source);
     if (!copied)

@@ -6,6 +6,7 @@
  */
 #include "store/copy.h"
 
+#include "base/clock.h"
 #include "base/id.h"
 #include "base/random.h"
 #include "store/sealing.h"
@@ -22,6 +23,7 @@ enum {
     KEY_PAGE = 2000,
     COMMIT_GROUPS = 1000,
     COMMIT_BYTES = 8 << 20,
+    LEASE = 10 * HG_SECOND,
 };
 
 struct side {
@@ -89,13 +91,34 @@ static bool blame(struct side *side, const char *cause)
      blame(side, hg_session_error((side)->sessions[HG_ROLE_##role])))
 
 /* A queue that is not shared keeps a second user out by itself. */
+static bool lease_alone(struct side *side, struct hg_leases leases)
+{
+    struct hg_task task = {0};
+
+    leases.leaving = true;
+    return !hg_queue_is_shared(side->queue) ||
+           (CALL(side, UPKEEP, lease, &task, &leases) &&
+            (leases.nodes == 0 || blame(side, "a node is running on it, or has only just died")));
+}
+
 static bool is_stopped(struct side *side)
 {
-    struct hg_leases leases = {.duration_ms = 1, .leaving = true};
+    return lease_alone(side, (struct hg_leases){.duration_ms = 1, .release = UINT64_MAX});
+}
 
-    return !hg_queue_is_shared(side->queue) ||
-           (CALL(side, UPKEEP, lease, &side->catalog, &leases) &&
-            (leases.nodes == 0 || blame(side, "a node is running on it, or has only just died")));
+/* Only a gateway can take in waiting events, and they may be shown only to one that has slots. */
+static bool is_drained(struct side *side)
+{
+    struct hg_task task = {0};
+    bool read = !hg_queue_has_intake(side->queue) ||
+                (lease_alone(side, (struct hg_leases){.duration_ms = LEASE, .wanted = HG_SLOTS}) &&
+                 CALL(side, WRITER, read_intake, &task, HG_INTAKE_WAITING, 0, 1, 1));
+    bool waiting = task.rows.count > 0;
+
+    hg_rows_clear(&task.rows);
+    return read && is_stopped(side) &&
+           (!waiting || blame(side, "events that were published in SQL are waiting: stop their "
+                                    "producers, and serve the queue until it has taken them"));
 }
 
 static bool open_side(struct side *side, const struct hg_plugins *plugins)
@@ -254,7 +277,7 @@ static bool claim_target(struct copy *copy)
         if (!copy->progress->admit(source->catalog.rows.items[i].record, source->error))
             return blame(source, source->error->text);
     list_scopes(copy);
-    if (!take_fingerprint(copy, &fingerprint))
+    if (!is_drained(source) || !take_fingerprint(copy, &fingerprint))
         return false;
     if (mark && strcmp(mark->document.data, fingerprint.text) != 0)
         return blame(target, "it holds an unfinished copy of another queue, or of this one before "
@@ -445,7 +468,7 @@ bool hg_copy(const struct hg_plugins *source, const struct hg_plugins *target,
         progress->scopes_done = i;
         copied = copy_history(&copy, copy.scopes[i]);
     }
-    copied = copied && store_mark(&copy, NULL);
+    copied = copied && is_drained(&copy.source) && store_mark(&copy, NULL);
 
     drop_groups(&copy);
     free(copy.scopes);

@@ -208,6 +208,27 @@ def test_it_refuses_a_source_with_a_task_under_way(serve, copy, file_queue, post
     assert f"{task['id']} has not ended" in copy(postgres_queue, file_queue, status=1)
 
 
+def test_it_leaves_no_waiting_event_behind_and_tells_of_what_it_does_leave(
+    serve, copy, file_queue, postgres_queue, nodes
+):
+    source = {**postgres_queue, "encryption_key": KEY}
+    gateway = serve(source)
+    app = gateway.api.app()
+    gateway.stop()
+    message = nodes.sql(f"SELECT publish('{app.id}', 't', '{{}}')")
+    nodes.sql("SELECT publish('nobody', 't', '{}')")
+    assert "the source: events that were published in SQL" in copy(source, file_queue, status=1)
+
+    gateway.start()
+    wait.until(lambda: gateway.api.list("/rejected"), "both to be taken")
+    gateway.stop()
+    said = copy(source, file_queue)
+    assert "1 rejected events stay" in said
+    assert "its secrets are in clear" in said
+    succeed(serve, gateway, file_queue)
+    assert [each["id"] for each in app.messages()] == [message]
+
+
 def test_the_shipped_overlay_names_the_target(install, serve, tmp_path, file_queue, postgres_queue):
     gateway = serve(file_queue)
     app = gateway.api.app()
