@@ -193,7 +193,8 @@ void hg_plugins_list(struct hg_api_call *call)
     const struct hg_plugins *plugins = profiles->plugins;
     struct hg_page page = {.items = cJSON_CreateArray()};
 
-    add_plugin(page.items, "queue", plugins->queue);
+    /* Not the configuration's, which a reload may have changed in advance of a restart. */
+    add_plugin(page.items, "queue", hg_queue_binding(hg_store_queue(call->view->store)));
     for (size_t i = 0; i < profiles->count; i++) {
         const char *name = profiles->items[i].settings->name;
 

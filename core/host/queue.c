@@ -63,6 +63,11 @@ void hg_queue_close(struct hg_queue *queue)
     free(queue);
 }
 
+const struct hg_binding *hg_queue_binding(const struct hg_queue *queue)
+{
+    return queue->instance.binding;
+}
+
 bool hg_queue_is_shared(const struct hg_queue *queue)
 {
     return operations_of(queue)->lease != NULL;

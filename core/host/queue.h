@@ -15,6 +15,8 @@ struct hg_session;
 struct hg_queue *hg_queue_open(const struct hg_plugins *plugins, struct hg_error *error);
 void hg_queue_close(struct hg_queue *queue);
 
+const struct hg_binding *hg_queue_binding(const struct hg_queue *queue);
+
 /* Whether it has lease() and poll(), and whether it has read_intake(). */
 bool hg_queue_is_shared(const struct hg_queue *queue);
 bool hg_queue_has_intake(const struct hg_queue *queue);

@@ -8,6 +8,7 @@ import threading
 import pytest
 
 import signatures
+import wait
 from api import message_body
 from certificates import Authority
 from program import compile_library
@@ -220,6 +221,39 @@ def test_a_profile_in_use_cannot_be_removed(serve, file_queue, receive, overlay,
     assert gateway.api.request("POST", "/app", {"name": "n", "profile": "extra"}).status == 422
 
 
+def test_a_write_that_outlasts_its_profile_loses_nothing_and_can_be_mended(
+    serve, postgres, database, postgres_queue, receive, overlay
+):
+    receiver = receive()
+    gateway = serve(postgres_queue, "hookgate", overlay(profiles={"extra": PROFILE}))
+    api = gateway.api
+    app = api.app()
+    endpoint = app.endpoint(receiver.url, paused=True)
+    message = app.publish()
+
+    path = f"{app.path}/endpoint/{endpoint}"
+    held_up = "SELECT count(*) FROM pg_locks WHERE relation = 'hookgate.records'::regclass"
+    with api.connect() as connection:
+        with postgres.transaction(database, "LOCK hookgate.records IN SHARE MODE; SELECT 1"):
+            connection.send(api.encode("PATCH", path, {"profile": "extra", "paused": False}))
+            wait.until(lambda: postgres.sql(database, f"{held_up} AND NOT granted") == "1", "it")
+            overlay()
+            assert RELOADED in gateway.reload()
+        assert connection.reply().status == 200
+
+    wait.until(lambda: "not configured" in (api.get(path)["lane"]["reason"] or ""), "a reason")
+    assert api.request("POST", f"{app.path}/msg", message_body()).status == 503
+    gateway.stop()
+    start = gateway.launch()
+    assert start.finish() == 1
+    assert 'no profile "extra"' in start.output
+
+    overlay(profiles={"extra": PROFILE})
+    gateway.start()
+    assert app.settled(message) == {endpoint: "success"}
+    assert len(receiver.requests) == 1
+
+
 def test_a_signer_that_cannot_use_a_live_secret_is_refused(serve, memory_queue, overlay):
     gateway = serve(memory_queue, "a55", overlay())
     gateway.api.app(secret="plain text, not base64")
@@ -247,3 +281,11 @@ def test_what_needs_a_restart_is_named_and_the_rest_takes_effect(
     assert (
         gateway.api.request("POST", f"{gateway.api.app().path}/msg", message_body()).status == 413
     )
+
+
+def test_the_queue_that_is_listed_is_the_one_in_use(serve, overlay):
+    gateway = serve({}, "hookgate", overlay(queue={"plugin": "memory"}))
+    overlay(queue={"plugin": "file", "path": "queue.db"})
+    assert "queue needs a restart" in gateway.reload()
+    plugins = gateway.api.list("/plugin")
+    assert [plugin["name"] for plugin in plugins if plugin["kind"] == "queue"] == ["memory"]
