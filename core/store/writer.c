@@ -102,6 +102,13 @@ static bool follow_catalog(struct hg_writer *writer, const struct hg_call *call)
     return call->catalog_version <= writer->catalog_version || read_changes(writer);
 }
 
+/* Once it is locked out, that is why it fails, and it has said so. */
+static void report(struct hg_writer *writer, bool succeeded)
+{
+    if (!writer->locked_out)
+        hg_worker_report(&writer->worker, succeeded);
+}
+
 static void flush(struct outbox *outbox)
 {
     if (outbox->mailbox)
@@ -207,7 +214,7 @@ static void commit(struct hg_writer *writer, struct batch *batch)
     writer->failed_at = task->succeeded ? 0 : hg_clock_monotonic();
 
     /* The commit stands even if the catalogue cannot be read now: the next call will try again. */
-    hg_worker_report(&writer->worker, task->succeeded && follow_catalog(writer, &task->call));
+    report(writer, task->succeeded && follow_catalog(writer, &task->call));
 
     for (size_t i = 0; task->succeeded && i < task->rows.count; i++) {
         const struct hg_row *row = &task->rows.items[i];
@@ -223,7 +230,7 @@ static void run(struct hg_writer *writer, struct hg_task *task)
 {
     hg_task_run(task, writer->worker.session);
     task->succeeded = task->succeeded && follow_catalog(writer, &task->call);
-    hg_worker_report(&writer->worker, task->succeeded);
+    report(writer, task->succeeded);
     hg_mailbox_post(task->reply_to, &task->letter);
 }
 

@@ -201,6 +201,7 @@ def test_a_node_whose_key_is_dropped_says_so_and_stops(serve, postgres_queue):
     process, forgotten.process = forgotten.process, None
     assert process.finish() == 1
     assert "the encryption_key is wrong" in process.output
+    assert "writer failed" not in process.output
     assert keyed(serve, postgres_queue, NEW).api.get(merchant.app.path)["id"] == merchant.app.id
 
 
