@@ -11,6 +11,7 @@ import pytest
 
 import wait
 from api import unix_time
+from program import compile_library
 
 TESTS = Path(__file__).parents[1]
 KINDS = ["signer", "retry", "queue"]
@@ -79,6 +80,28 @@ def test_the_skeletons_build_pass_the_kit_and_deliver_together(serve, build, she
     request = receiver.received(2)[1]
     expected = hmac.digest(app.secret().encode(), request.body, "sha256").hex()
     assert request.header("X-Signature") == expected
+
+
+@pytest.mark.parametrize("abi", sorted(os.listdir(TESTS / "abi")))
+def test_the_plugins_frozen_with_an_abi_still_deliver(serve, receive, tmp_path, abi):
+    frozen = TESTS / "abi" / abi
+    signer, retry, queue = (
+        compile_library((frozen / f"{kind}.c").read_text(), tmp_path / f"{kind}.so", f"-I{frozen}")
+        for kind in KINDS
+    )
+    settings = {
+        "profiles.standard.signer": {"plugin": signer},
+        "profiles.standard.retry": {"plugin": retry, "on": 418},
+    }
+    receiver = receive(418, 200)
+    app = serve({"queue": {"plugin": queue}}, settings=settings).api.app(webhookUrl=receiver.url)
+    message = app.publish(b'{"n": 1.50}')
+    for attempt, request in enumerate(receiver.received(2), 1):
+        assert request.body == b'{"n": 1.50}'
+        assert request.header("X-Given") == (
+            f"{message} charge.paid {app.id} default {attempt} {receiver.url} 11 made "
+            "application/json"
+        )
 
 
 def test_headers_that_have_drifted_from_the_host_fail_the_kit(hookgate, build, tmp_path):
