@@ -1,6 +1,7 @@
 """
 Stores a million messages as lists.py does, and then times the dashboard's pages in Chromium while
-events flow: from a click, and from a reload, to the first frame that has the page's data.
+events flow: from a click, and from a reload, to the first frame that has the page's data. CPU is
+what all of the browser's processes used for the reload.
 """
 
 import argparse
@@ -58,14 +59,21 @@ window.timeClick = async (address) => {
 """
 
 
-def time_page(page, address):
-    """Milliseconds for a click, and for a reload."""
+def cpu_ms(inspector):
+    processes = inspector.send("SystemInfo.getProcessInfo")["processInfo"]
+    return 1000 * sum(process["cpuTime"] for process in processes)
+
+
+def time_page(page, inspector, address):
+    """Milliseconds for a click, for a reload, and of CPU."""
     page.evaluate("timeClick('#/plugins')")
     click = page.evaluate("(address) => timeClick(address)", f"#{address}")
+    cpu_before = cpu_ms(inspector)
     page.reload(wait_until="commit")
     reload = page.evaluate("opened()")
+    cpu = cpu_ms(inspector) - cpu_before
     assert page.locator("h1.unseen").count() == 0, f"{address}: {page.title()}"
-    return click, reload
+    return click, reload, cpu
 
 
 def measure(queue, bench, browser):
@@ -78,14 +86,16 @@ def measure(queue, bench, browser):
             page.add_init_script(WATCH)
             page.goto(f"{api.url}/#key={api.token}", wait_until="commit")
             print(f"\nThe first visit, with nothing cached: {page.evaluate('opened()'):.0f} ms")
-            print(f"{queue + ', median ms':<50}{'click':>10}{'reload':>10}")
-            misses = 0
+            print(f"{queue + ', median ms':<50}{'click':>10}{'reload':>10}{'CPU':>10}")
+            inspector, misses = browser.new_browser_cdp_session(), 0
             for name in PAGES.split():
-                runs = [time_page(page, name.format(**names)) for _ in range(bench.options.runs)]
-                click, reload = map(statistics.median, zip(*runs, strict=True))
+                address = name.format(**names)
+                runs = [time_page(page, inspector, address) for _ in range(bench.options.runs)]
+                click, reload, cpu = map(statistics.median, zip(*runs, strict=True))
                 is_over = max(click, reload) > TARGET_MS
                 misses += is_over
-                print(f"{name:<50}{click:>10.0f}{reload:>10.0f}{'  over' * is_over}", flush=True)
+                mark = "  over" if is_over else ""
+                print(f"{name:<50}{click:>10.0f}{reload:>10.0f}{cpu:>10.0f}{mark}", flush=True)
         print(f"{misses} of {len(PAGES.split())} pages took over {TARGET_MS} ms.")
 
 

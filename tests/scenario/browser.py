@@ -17,7 +17,7 @@ CONFINEMENT = [
 
 @contextlib.contextmanager
 def chromium():
-    program = shutil.which("chromium")
+    program = shutil.which("chromium-headless-shell") or shutil.which("chromium")
     assert program, "chromium is missing: run `scripts/install-packages test`"
     with (
         sync_playwright() as playwright,

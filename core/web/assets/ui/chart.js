@@ -51,7 +51,7 @@ function linear(values) {
 /** @type {Scale} */
 function logarithmic(values) {
   const top = ceiling(Math.max(100, ...values));
-  const ratio = top > 100 * Math.min(...values) ? 100 : 10;
+  const ratio = top > 400 * Math.min(...values) ? 100 : 10;
   const bottom = top / ratio ** 2;
 
   return {
