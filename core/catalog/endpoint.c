@@ -212,7 +212,7 @@ struct hg_endpoint *hg_endpoint_edit(const struct hg_view *view,
     }
 
     /* The default endpoint may have no URL, but must not lose it, and its events, by a slip. */
-    if (edit == HG_EDIT_REPLACE && hg_endpoint_is_default(old) && cJSON_IsObject(body) &&
+    if (old && edit == HG_EDIT_REPLACE && hg_endpoint_is_default(old) && cJSON_IsObject(body) &&
         !cJSON_GetObjectItemCaseSensitive(body, "url")) {
         hg_refuse_field(refusal, "url", "is required; null clears it");
         return NULL;
