@@ -285,7 +285,11 @@ void hg_endpoint_delete(const struct hg_view *view, const struct hg_endpoint *en
 static cJSON *show_lane(const struct hg_view *view, const struct hg_endpoint *endpoint,
                         const cJSON *document)
 {
-    cJSON *lane = hg_standing_show(hg_standing_find(view->catalog, &endpoint->entry));
+    /* The reply to an edit is made before its commit, which may end the stored standing. */
+    const struct hg_entry *entry = &endpoint->entry;
+    const struct hg_endpoint *stored = hg_endpoint_find(view->catalog, entry->scope, entry->id);
+    bool renewed = stored && hg_endpoint_is_renewed(stored, endpoint);
+    cJSON *lane = hg_standing_show(renewed ? NULL : hg_standing_find(view->catalog, entry));
 
     if (endpoint->disabled || endpoint->paused) {
         const char *reason = hg_json_text(document, "disabledReason");

@@ -1,9 +1,10 @@
 /*
  * Under OAuth2 an attempt may be several requests: for a token, to the receiver, and both again if
  * the receiver refuses the token. Only the last is recorded, so a token that was revoked or has
- * expired early costs a delivery nothing, even under a policy that gives up on 401. Rate
- * limits count each request to the receiver as it goes, so those that waited for a token are no
- * burst.
+ * expired early costs a delivery nothing, even under a policy that gives up on 401.
+ *
+ * Rate limits count such a request when it is sent, or those that waited for a token would leave
+ * all at once.
  */
 #include "dispatch/attempt.h"
 

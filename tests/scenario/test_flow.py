@@ -51,7 +51,7 @@ def ids(requests):
 
 
 def change(app, endpoint="default", **fields):
-    app.api.call("PATCH", f"{app.path}/endpoint/{endpoint}", fields, expect=200)
+    return app.api.call("PATCH", f"{app.path}/endpoint/{endpoint}", fields, expect=200)
 
 
 def lane_reaches(app, state, endpoint="default"):
@@ -234,7 +234,7 @@ def test_a_new_url_ends_a_suspension_at_once(serve, queue, receive):
     app.publish_many(50)
     lane_reaches(app, "suspended")
 
-    change(app, url=mended.url)
+    assert change(app, url=mended.url)["lane"]["state"] == "healthy"
     mended.received(45)
     lane_reaches(app, "healthy")
 
