@@ -1,5 +1,6 @@
 #include "config/layers.h"
 
+#include "base/log.h"
 #include "config/document.h"
 
 #include <errno.h>
@@ -54,6 +55,8 @@ static bool lay_file(struct layers *layers, const char *name)
     else
         read =
             hg_document_parse(layers->arena, (struct hg_bytes){yaml, size}, layer, layers->error);
+    if (read && size == 0) /* as a failed write leaves it */
+        hg_log(HG_LOG_WARNING, "%s is empty, so it sets nothing", name);
     if (file)
         fclose(file);
     free(yaml);

@@ -289,3 +289,10 @@ def test_the_queue_that_is_listed_is_the_one_in_use(serve, overlay):
     assert "queue needs a restart" in gateway.reload()
     plugins = gateway.api.list("/plugin")
     assert [plugin["name"] for plugin in plugins if plugin["kind"] == "queue"] == ["memory"]
+
+
+def test_a_file_that_was_left_empty_is_named(serve, memory_queue, overlay):
+    path = overlay(profiles={"standard": {"user_agent": "new"}})
+    gateway = serve(memory_queue, "hookgate", path)
+    path.write_text("")
+    assert "overlay.yaml is empty" in gateway.reload()
