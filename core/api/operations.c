@@ -108,7 +108,7 @@ static const struct hg_field period_fields[] = {
     SURE("durationMs", OBJECT),
     SURE("delayMs", OBJECT),
     SURE("backlog", INTEGER),
-    SURE("oldestDueAgeMs", INTEGER),
+    SURE("lagMs", INTEGER),
     {0},
 };
 

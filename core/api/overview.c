@@ -40,7 +40,7 @@ static cJSON *show_period(const struct hg_sample *from, const struct hg_sample *
     hg_json_set(shown, "durationMs", show_quantiles(from->attempt_time, to->attempt_time));
     hg_json_set(shown, "delayMs", show_quantiles(from->attempt_delay, to->attempt_delay));
     hg_json_set_integer(shown, "backlog", to->backlog);
-    hg_json_set_integer(shown, "oldestDueAgeMs", to->oldest_due_age_ms);
+    hg_json_set_integer(shown, "lagMs", to->lag_ms);
     return shown;
 }
 

@@ -27,7 +27,7 @@ static struct hg_sample take_sample(int64_t now_ms)
         .succeeded = hg_metrics.attempts[HG_OUTCOME_SUCCESS],
         .exhausted = hg_metrics.exhausted,
         .backlog = hg_metrics.backlog,
-        .oldest_due_age_ms = hg_metrics.oldest_due_age_ms,
+        .lag_ms = hg_metrics.lag_ms,
     };
 
     for (size_t i = HG_OUTCOME_SUCCESS + 1; i < HG_COUNT(hg_metrics.attempts); i++)

@@ -17,7 +17,7 @@ struct hg_sample {
     int64_t time_ms;
     int64_t published, succeeded, failed, exhausted;
     int64_t attempt_time[HG_BUCKETS], attempt_delay[HG_BUCKETS];
-    int64_t backlog, oldest_due_age_ms;
+    int64_t backlog, lag_ms;
 };
 
 /* Adds a sample to each ring that has had none in this step of its own. Call it every second. */

@@ -87,9 +87,11 @@ def test_lag_counts_only_what_could_be_sent(serve, memory_queue, receive):
     app.publish_many(3)
     wait.until(lambda: metrics(api)["oldest_due_age_seconds"] > 2, "the paused messages to age")
     assert metrics(api)["delivery_lag_seconds"] == 0
+    assert api.get("/overview/traffic")["total"]["lagMs"] == 0
 
     api.call("PATCH", f"{app.path}/endpoint/{endpoint}", {"paused": False}, expect=200)
     assert 2 < wait.until(lambda: metrics(api)["delivery_lag_seconds"], "a lag") < 600
+    assert api.get("/overview/traffic")["total"]["lagMs"] > 2000
     api.call("PATCH", f"{app.path}/endpoint/{endpoint}", {"paused": True}, expect=200)
     wait.until(lambda: metrics(api)["delivery_lag_seconds"] == 0, "the lag to end")
 

@@ -475,6 +475,8 @@ export const portuguese = {
   'What an endpoint can subscribe to.': 'Os eventos em que um endpoint pode se inscrever.',
 
   // pages/message.js
+  'Nothing can be resent until the endpoint is enabled.':
+    'Nada pode ser reenviado até que o endpoint seja ativado.',
   'No more attempts will be made.': 'Não haverá novas tentativas.',
   'It was canceled before it could be delivered.': 'Foi cancelada antes de ser entregue.',
   'It waits until the endpoint is active again.': 'Aguarda até que o endpoint volte a ficar ativo.',
@@ -522,8 +524,8 @@ export const portuguese = {
   Latency: 'Latência',
   'median response · p99 {time}': 'resposta mediana · p99 {time}',
   Backlog: 'Na fila',
-  'waiting · the oldest due for {time}': 'aguardando · a mais antiga atrasada {time}',
-  'waiting · none overdue': 'aguardando · nenhuma atrasada',
+  'waiting · sending is {time} behind': 'aguardando · envio com {time} de atraso',
+  'waiting · sending is on time': 'aguardando · envio em dia',
   'Deliveries waiting': 'Entregas aguardando',
   'The traffic of this node alone, since it started. The backlog is that of all nodes.':
     'Apenas o tráfego deste nó, desde que ele iniciou. A fila é a de todos os nós.',

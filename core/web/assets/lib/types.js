@@ -180,7 +180,7 @@
  * @property {number} failed
  * @property {number} exhausted
  * @property {number} backlog
- * @property {number} oldestDueAgeMs
+ * @property {number} lagMs
  * @property {Record<'p50' | 'p95' | 'p99', number | null>} durationMs
  */
 

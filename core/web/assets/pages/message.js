@@ -39,6 +39,7 @@ const troubleFirst = (a, b) =>
 
 /** @param {Destination} destination */
 function outlook({ statusText, nextAttempt, paused, disabled }) {
+  if (disabled && !nextAttempt) return t('Nothing can be resent until the endpoint is enabled.');
   if (statusText === 'fail') return t('No more attempts will be made.');
   if (statusText === 'canceled') return t('It was canceled before it could be delivered.');
   if (!nextAttempt) return null;
@@ -103,7 +104,7 @@ function destinations({ app, id, signal }, route, payload) {
           h('h3', {}, exists ? link(addresses.endpoint(app, destination.id), name) : name),
           muted(outlook(destination)),
         ),
-        canResend && destination.url && resendButton(route, destination),
+        canResend && destination.url && !destination.disabled && resendButton(route, destination),
       ),
       attemptList(own, opened),
     );

@@ -31,15 +31,7 @@ const WINDOWS = [
 const time = (ms) => (ms === null ? '–' : duration(ms));
 
 /** @type {(total: Period) => Panel[]} */
-const panels = ({
-  published,
-  succeeded,
-  failed,
-  exhausted,
-  durationMs,
-  backlog,
-  oldestDueAgeMs,
-}) => [
+const panels = ({ published, succeeded, failed, exhausted, durationMs, backlog, lagMs }) => [
   {
     title: t('Throughput'),
     figure: number(succeeded),
@@ -73,9 +65,9 @@ const panels = ({
     title: t('Backlog'),
     figure: number(backlog),
     note:
-      oldestDueAgeMs >= SECOND
-        ? t('waiting · the oldest due for {time}', { time: duration(oldestDueAgeMs) })
-        : t('waiting · none overdue'),
+      lagMs >= SECOND
+        ? t('waiting · sending is {time} behind', { time: duration(lagMs) })
+        : t('waiting · sending is on time'),
     series: [
       { label: t('Deliveries waiting'), colour: 'accent', shape: 'area', value: (p) => p.backlog },
     ],

@@ -171,6 +171,19 @@ def test_a_read_only_link_offers_no_changes(api, open_tab, receive):
     expect(tab.button("Resend")).to_have_count(0)
 
 
+def test_a_disabled_endpoint_offers_no_resend_and_says_why(api, open_tab, receive):
+    app = api.app(webhookUrl=receive().url)
+    message = app.publish()
+    app.settled(message)
+    tab = open_tab(signed_in(app.portal()))
+
+    tab.visit(f"#{app.path}/msg/{message}")
+    expect(tab.button("Resend")).to_have_count(1)
+    api.call("PATCH", f"{app.path}/endpoint/default", {"disabled": True}, expect=200)
+    tab.shows("Nothing can be resent until the endpoint is enabled")
+    expect(tab.button("Resend")).to_have_count(0)
+
+
 def test_an_endpoint_is_paused_recovered_given_credentials_and_deleted(
     serve, memory_queue, open_tab, receive
 ):
