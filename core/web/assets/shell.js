@@ -107,10 +107,7 @@ function brand() {
     : div('brand', logo(), span('name', 'hookgate'), span('muted', caller?.version));
 }
 
-async function leave() {
-  await signOut();
-  go('#/');
-}
+const leave = () => signOut().finally(() => go('#/'));
 
 /** @param {HTMLElement} main */
 export function shell(main) {

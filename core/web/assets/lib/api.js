@@ -17,6 +17,9 @@ export class ApiError extends Error {
   }
 }
 
+/** A gateway that says nothing for this long is taken to be away. */
+const LONGEST_WAIT = 30_000; // ms
+
 let bearer = '';
 
 /** @param {string} token */
@@ -43,11 +46,15 @@ function errorOf(status, text) {
  * @param {string} [body]
  */
 export async function exchange(method, route, body) {
-  const headers = { authorization: `Bearer ${bearer}`, 'content-type': 'application/json' };
-  const { status, text } = await fetch(`api/v1${route}`, { method, headers, body })
+  const token = bearer;
+  const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
+  const signal = AbortSignal.timeout(LONGEST_WAIT);
+  const { status, text } = await fetch(`api/v1${route}`, { method, headers, body, signal })
     .then(async (reply) => ({ status: reply.status, text: await reply.text() }))
     .catch(() => ({ status: 0, text: '' }));
 
+  // A late reply to an earlier token must neither end this session nor show in it.
+  if (token !== bearer) throw new ApiError(0, '');
   if (status === 401) dispatchEvent(new Event('unauthorized'));
   if (status < 200 || status > 299) throw errorOf(status, text);
   return text;

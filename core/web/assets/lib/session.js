@@ -34,12 +34,16 @@ export function forget() {
   sessionStorage.removeItem('token');
 }
 
+/** The browser forgets the token even if the gateway cannot be told to end it. */
 export async function signOut() {
   const token = sessionStorage.getItem('token');
 
-  if (!isOperator()) await send('POST', '/auth/logout');
-  tabs.postMessage({ ended: token });
-  forget();
+  try {
+    if (!isOperator()) await send('POST', '/auth/logout');
+  } finally {
+    tabs.postMessage({ ended: token });
+    forget();
+  }
 }
 
 /**

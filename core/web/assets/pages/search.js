@@ -6,6 +6,8 @@ import { addresses, here, path, withQuery } from '../lib/location.js';
 import { caller, isOperator } from '../lib/session.js';
 import { empty, pageHeader } from '../ui/blocks.js';
 
+/** @import { Visit } from '../lib/types.js' */
+
 const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 
 /**
@@ -30,10 +32,12 @@ async function find(text, app) {
   return apps.length > 1 ? withQuery('#/app', { search: text }) : null;
 }
 
-export default async function search() {
+/** @param {Visit} visit */
+export default async function search({ signal }) {
   const { q = '', app = caller?.app?.id } = here().query;
   const address = q && (await find(q, app));
 
+  signal.throwIfAborted();
   if (address) {
     location.replace(address);
     return null;
