@@ -49,8 +49,8 @@ int64_t hg_clock_monotonic_us(void)
 struct hg_time_text hg_clock_format(int64_t time_ms)
 {
     struct hg_time_text out = {"0000-00-00T00:00:00.000Z"};
-    time_t seconds = (time_t)(time_ms / HG_SECOND);
-    int milliseconds = (int)(time_ms % HG_SECOND);
+    int milliseconds = (int)((time_ms % HG_SECOND + HG_SECOND) % HG_SECOND);
+    time_t seconds = (time_t)((time_ms - milliseconds) / HG_SECOND);
     struct tm parts;
 
     gmtime_r(&seconds, &parts);
@@ -62,6 +62,7 @@ struct hg_time_text hg_clock_format(int64_t time_ms)
 
 bool hg_clock_parse(const char *text, int64_t *time_ms)
 {
+    static const int64_t year_0 = -719528 * HG_DAY, year_10000 = 2932897 * HG_DAY;
     struct tm parts = {0};
     const char *at = strptime(text, "%Y-%m-%d", &parts);
 
@@ -86,5 +87,5 @@ bool hg_clock_parse(const char *text, int64_t *time_ms)
     int64_t offset = parts.tm_gmtoff;
     int month = parts.tm_mon;
     *time_ms = (timegm(&parts) - offset) * HG_SECOND + fraction;
-    return parts.tm_mon == month;
+    return parts.tm_mon == month && *time_ms >= year_0 && *time_ms < year_10000;
 }

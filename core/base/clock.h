@@ -30,7 +30,7 @@ struct hg_time_text {
 /* For times in the years 0 to 9999. */
 struct hg_time_text hg_clock_format(int64_t time_ms);
 
-/* Reads RFC 3339. A time with no offset is in UTC. */
+/* Reads RFC 3339, within those years in UTC. A time with no offset is in UTC. */
 bool hg_clock_parse(const char *text, int64_t *time_ms);
 
 #endif

@@ -24,6 +24,8 @@ static void times_are_read_in_each_spelling_that_clients_use(void **state)
         {"2025-02-30T12:00:00Z", -1},
         {"2025-03-18T24:00:00Z", -1},
         {"2025-03-18", -1},
+        {"9999-12-31T23:59:59-00:01", -1},
+        {"0000-01-01T00:00:00+00:01", -1},
         {"2025-03-18T12:00:00Zulu", -1},
     };
 
@@ -35,6 +37,7 @@ static void times_are_read_in_each_spelling_that_clients_use(void **state)
             fail_msg("%s", cases[i].text);
     }
     assert_string_equal(hg_clock_format(NOON + 7).text, "2025-03-18T12:00:00.007Z");
+    assert_string_equal(hg_clock_format(-250).text, "1969-12-31T23:59:59.750Z");
 }
 
 static void the_clock_follows_another_that_is_ten_minutes_behind(void **state)
