@@ -10,10 +10,11 @@ struct hg_page hg_page_start(struct hg_api_call *call, bool descending)
 {
     const char *iterator = hg_query_text(&call->query, "iterator");
     bool backwards = iterator && *iterator == '-';
+    bool escaped = iterator && *iterator == '~';
 
     return (struct hg_page){
         .limit = (size_t)hg_query_integer(&call->query, "limit", 1, HG_LARGEST_PAGE, USUAL_LIMIT),
-        .after = backwards ? iterator + 1 : iterator,
+        .after = backwards || escaped ? iterator + 1 : iterator,
         .backwards = backwards,
         .descending = descending != backwards,
     };
@@ -49,9 +50,11 @@ void hg_page_add(struct hg_api_call *call, struct hg_page *page, const char *id,
 void hg_page_reply(struct hg_api_call *call, struct hg_page *page, bool done)
 {
     cJSON *body = cJSON_CreateObject();
+    bool escaped = page->last && *page->last == '-';
 
     hg_json_set(body, "data", page->items ? page->items : cJSON_CreateArray());
-    hg_json_set_text(body, "iterator", page->last);
+    hg_json_set_text(body, "iterator",
+                     escaped ? hg_arena_format(&call->arena, "~%s", page->last) : page->last);
     hg_json_set_text(body, "prevIterator",
                      page->first ? hg_arena_format(&call->arena, "-%s", page->first) : NULL);
     hg_json_set(body, "done", cJSON_CreateBool(done));

@@ -1,6 +1,7 @@
 /*
  * Paging, as Svix has it. An iterator is the id of the last item seen; with a '-' before it, of the
- * first, and it then asks for the page before, which is still shown in the usual order.
+ * first, and it then asks for the page before, which is still shown in the usual order. An
+ * event type's name can itself begin with '-', and going forward it then has a '~' before it.
  */
 #ifndef HG_API_PAGE_H
 #define HG_API_PAGE_H
