@@ -83,10 +83,7 @@ bool hg_signing_make_secret(const struct hg_host *host, const char *prefix,
 {
     unsigned char bytes[SECRET_BYTES];
 
-    if (strlen(prefix) + HG_ENCODED_SIZE(sizeof bytes) > HG_SECRET_SIZE) {
-        host->fail(host, NULL, "the prefix leaves no room for a secret");
-        return false;
-    }
+    _Static_assert(HG_PREFIX_LIMIT + HG_ENCODED_SIZE(sizeof bytes) <= HG_SECRET_SIZE, "it fits");
     host->random(bytes, sizeof bytes);
     hg_encode(encoding, bytes, sizeof bytes, stpcpy(secret, prefix));
     explicit_bzero(bytes, sizeof bytes);

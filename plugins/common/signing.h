@@ -34,7 +34,9 @@ const char *hg_signing_need(const struct hg_host *host, struct hg_headers *heade
 bool hg_signing_check_time(const struct hg_host *host, struct hg_bytes digits, int64_t unit_ms,
                            int64_t now_ms);
 
-/* The prefix, then 24 random bytes in the encoding. */
+enum { HG_PREFIX_LIMIT = 256 };
+
+/* The prefix, which is no longer than that, then 24 random bytes in the encoding. */
 bool hg_signing_make_secret(const struct hg_host *host, const char *prefix,
                             enum hg_encoding encoding, char secret[HG_SECRET_SIZE]);
 

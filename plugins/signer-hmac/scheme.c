@@ -1,10 +1,12 @@
 #include "signer-hmac/scheme.h"
 
 #include "common/mac.h"
+#include "common/signing.h"
 
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define TIMES (HG_FIELD_BIT(HG_FIELD_TIMESTAMP) | HG_FIELD_BIT(HG_FIELD_TIMESTAMP_MS))
 
@@ -160,6 +162,13 @@ static bool read_signature_form(struct hg_scheme *scheme)
                             : refuse(host, "separator", "is empty");
 }
 
+static bool check_prefix(const struct hg_scheme *scheme)
+{
+    if (strlen(scheme->secret_prefix) > HG_PREFIX_LIMIT)
+        return refuse(scheme->host, "secret_prefix", "is longer than 256 bytes");
+    return check_one_line(scheme->host, "secret_prefix", scheme->secret_prefix);
+}
+
 void *hg_scheme_open(const struct hg_host *host)
 {
     struct hg_scheme *scheme = calloc(1, sizeof *scheme);
@@ -175,7 +184,8 @@ void *hg_scheme_open(const struct hg_host *host)
     scheme->secret_prefix = host->option(host, "secret_prefix")->text;
     scheme->traits.header_names = scheme->header_names;
     scheme->traits.single_signature = !host->option(host, "separator");
-    if (compile_signed_text(scheme) && compile_headers(scheme) && read_signature_form(scheme))
+    if (compile_signed_text(scheme) && compile_headers(scheme) && read_signature_form(scheme) &&
+        check_prefix(scheme))
         return scheme;
     free(scheme);
     return NULL;
