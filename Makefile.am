@@ -36,6 +36,7 @@ core_libcore_a_CPPFLAGS = $(CORE_CPPFLAGS)
 core_libcore_a_SOURCES =
 
 plugin_PROGRAMS =
+check_LIBRARIES =
 check_PROGRAMS =
 TESTS =
 BUILT_SOURCES =
@@ -79,4 +80,5 @@ include tests/unit/postgres.am
 endif
 include tests/unit/queue-file.am
 endif
+include tests/fuzz/fuzz.am
 include tests/tests.am

@@ -29,14 +29,10 @@ struct hg_server {
     struct hg_connections connections;
 };
 
-static void on_accept(struct evconnlistener *listener, evutil_socket_t socket,
-                      struct sockaddr *peer, int peer_size, void *context)
+void hg_server_adopt(struct hg_server *server, int socket)
 {
-    struct hg_connections *connections = &((struct hg_server *)context)->connections;
+    struct hg_connections *connections = &server->connections;
 
-    (void)listener;
-    (void)peer;
-    (void)peer_size;
     if (connections->count >= connections->options.max_connections &&
         !hg_connections_make_room(connections) &&
         connections->count > connections->options.max_connections) {
@@ -44,6 +40,15 @@ static void on_accept(struct evconnlistener *listener, evutil_socket_t socket,
         return;
     }
     hg_connections_add(connections, socket);
+}
+
+static void on_accept(struct evconnlistener *listener, evutil_socket_t socket,
+                      struct sockaddr *peer, int peer_size, void *context)
+{
+    (void)listener;
+    (void)peer;
+    (void)peer_size;
+    hg_server_adopt(context, socket);
 }
 
 static void on_accept_error(struct evconnlistener *listener, void *context)

@@ -68,6 +68,9 @@ struct hg_server *hg_server_open(struct event_base *loop, const struct hg_server
 /* Where it listens, as in "http://127.0.0.1:8071". */
 const char *hg_server_url(const struct hg_server *server);
 
+/* Takes over a connected, non-blocking socket, and serves it as if it had been accepted. */
+void hg_server_adopt(struct hg_server *server, int socket);
+
 /* New connections get this identity. It does nothing to a server without TLS, or with NULL. */
 void hg_server_renew(struct hg_server *server, SSL_CTX *identity);
 
