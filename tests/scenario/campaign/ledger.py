@@ -103,7 +103,8 @@ class Ledger:
         status, history = self.statuses.get(key), self.history[key]
         scheduled = [each for each in history if not each.manual]
         landed = any(each.answer == 200 for each in arrivals)
-        exhausted = len(scheduled) == len(self.delays) + 1
+        refused = any(each.answer != 200 for each in arrivals)
+        exhausted = refused and len(scheduled) == len(self.delays) + 1
 
         if not {"success": landed, "fail": exhausted}.get(status):
             yield "lost", f"is {status or 'not stored'}"

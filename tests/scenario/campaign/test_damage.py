@@ -43,6 +43,9 @@ def test_damage(serve, file_queue, receive, seed, size, result):
     gateway.stop()
     whole = path.read_bytes()
 
+    def arrived():
+        return {request.header("webhook-id") for request in receiver.requests}
+
     def outcome(damage):
         for file in path.parent.glob("queue.db*"):
             file.unlink()
@@ -62,7 +65,7 @@ def test_damage(serve, file_queue, receive, seed, size, result):
 
         gateway.api.request("PATCH", endpoint, {"paused": False})
         wait.until(
-            lambda: len(receiver.requests) == len(published) or " error: " in process.output,
+            lambda: arrived() == published.keys() or " error: " in process.output,
             "every delivery, or an error",
         )
         gateway.kill()

@@ -8,6 +8,7 @@ import pytest
 
 import signatures
 from gateway import delays
+from ledger import Arrival, Event, Ledger, Recorded
 from program import compile_library
 from traffic import SETTINGS, STALL, Traffic
 
@@ -84,6 +85,17 @@ def test_the_checker_catches_a_wrong_key_and_a_wrong_schedule(faulty, file_queue
     traffic.secrets["shop-0/plain"] = [signatures.new_secret()]
     traffic.publish_batch(traffic.client, 200)
     assert traffic.audit().keys() == {"missigned", "unscheduled"}
+
+
+def test_the_checker_catches_a_failure_that_no_receiver_caused():
+    key = "shop/plain", "m"
+    ledger = Ledger([], [Event(0, [key[0]], b"", 0, 1, key[1])], statuses={key: "fail"})
+    ledger.history[key].append(Recorded(2, 4, succeeded=False, manual=False))
+    assert ledger.check().keys() == {"lost"}
+    ledger.arrivals.append(
+        Arrival(*key, b"", signed=True, attempt=1, sent=2, arrived=3, answer=500)
+    )
+    assert not ledger.check()
 
 
 def story(traffic):
