@@ -182,9 +182,7 @@ const struct target address_target = {
     .name = "address",
     .check = check,
     .seeds = TEXTS("https://user:pa%40ss@Example.test:8443/a/../b?c=%20#d", "http://0x7f.1/",
-                   "https://[::ffff:192.168.0.1]:1?x",
-                   "https://b\xc3\xbc"
-                   "cher.test./\xc3\xa9",
+                   "https://[::ffff:192.168.0.1]:1?x", "https://\xc3\xbc.test./\xc3\xa9",
                    "https://key@172.31.255.255", "https://[2001:db8::1]/", "10.0.0.0/8", "fd00::/8",
                    "[::1]:8071", "127.0.0.1:0"),
     .words = TEXTS("https://", "@", ":", "/", "\\", "?", "#", "[", "]", "::", ".", "%25", "%2e",

@@ -51,7 +51,7 @@ static struct run place(const cJSON *whole, const cJSON *page)
     for (; expected && !cJSON_Compare(expected, items->child, true); expected = expected->next)
         start++;
     for (const cJSON *item = items->child; item; item = item->next, expected = expected->next)
-        CHECK(cJSON_Compare(expected, item, true));
+        CHECK(expected && cJSON_Compare(expected, item, true));
     return (struct run){start, start + cJSON_GetArraySize(items)};
 }
 

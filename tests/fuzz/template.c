@@ -247,6 +247,11 @@ static bool check(const char *input, size_t size)
     return opened;
 }
 
+static const char rfc_9421_headers[] =
+    "sha-256=:47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU=:\n"
+    "sig=(\"@method\" \"@target-uri\" \"content-digest\");created=1700000000;"
+    "keyid=\"k\";alg=\"hmac-sha256\"\nsig=:c2lnbmF0dXJl:";
+
 const struct target template_target = {
     .name = "template",
     .check = check,
@@ -254,9 +259,7 @@ const struct target template_target = {
                    "{{{id}}}{url}{attempt}{body}\n{id}/{attempt};\nsha256={signature}\n\nbody",
                    "{timestamp_ms}:{body}\n{signature}\n{type} {timestamp_ms} {endpoint}\n \n",
                    "m\n1700000000\nv1,c2lnbmF0dXJl v1a,c2lnbmF0dXJl", "t=1700000000,v1=00,v1=ff",
-                   "sha-256=:47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU=:\n"
-                   "sig=(\"@method\" \"@target-uri\" \"content-digest\");created=1700000000;"
-                   "keyid=\"k\";alg=\"hmac-sha256\"\nsig=:c2lnbmF0dXJl:"),
+                   rfc_9421_headers),
     .words = TEXTS("{", "}", "{{", "}}", "{id}", "{type}", "{application}", "{endpoint}",
                    "{attempt}", "{timestamp}", "{timestamp_ms}", "{url}", "{body}", "{signature}",
                    "\n", "\r", "\t", ",", ";", "=", "\"", "\\", "(", ")", "99999999999999999999"),
