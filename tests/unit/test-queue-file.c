@@ -253,8 +253,10 @@ static void find_marks(struct hg_bytes contents, bool *found)
 {
     const char *at = contents.data, *end = at + contents.size;
 
-    for (; (at = memmem(at, (size_t)(end - at), "<~", 2)); at++)
-        if (strspn(at + 2, "0123456789") == 5 && at[MARK_SIZE - 1] == '>')
+    /* Not memmem(), for which AddressSanitizer checks all the rest of the file each time. */
+    for (; end - at >= MARK_SIZE; at++)
+        if (at[0] == '<' && at[1] == '~' && strspn(at + 2, "0123456789") == 5 &&
+            at[MARK_SIZE - 1] == '>')
             found[strtol(at + 2, NULL, 10) % MARKED_MESSAGES] = true;
 }
 
