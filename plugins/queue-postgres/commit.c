@@ -157,6 +157,11 @@ static void write_groups(struct hg_wire *wire, struct hg_group *const *groups, s
         hg_wire_bigint(wire, groups[i]->message ? groups[i]->message->created_ms : 0);
     hg_wire_close(wire, outer);
 
+    outer = hg_wire_open_array(wire, HG_PG_TEXT);
+    for (size_t i = 0; i < count; i++)
+        hg_wire_text(wire, groups[i]->message ? groups[i]->message->event_type : "");
+    hg_wire_close(wire, outer);
+
     outer = hg_wire_open_array(wire, HG_PG_OWN);
     for (size_t first = 0, end; first < count; first = end) {
         end = first + hg_round_length(groups + first, count - first);

@@ -24,20 +24,22 @@ HOUR = 3600
 def fill(nodes, app, count, expires_ms=NEVER):
     """
     Stores the messages 1 to `count`, one each millisecond from START_MS, before any others. The
-    seventh is unlike the rest in every way, one in a thousand is pending, and the others succeeded.
+    seventh is unlike the rest in every way, one in a thousand is pending and of a type of its own,
+    and the others succeeded.
     """
     nodes.sql(f"""
         CREATE TEMP VIEW made AS
         SELECT n, {START_MS} + n AS ms, first_id({START_MS} + n) AS id, '{app.id}' AS app,
-               CASE n WHEN 7 THEN 'rare' ELSE 'default' END AS kind, n % 1000 = 0 AS pending
+               CASE n WHEN 7 THEN 'rare' ELSE 'default' END AS kind, n % 1000 = 0 AS pending,
+               CASE WHEN n = 7 THEN 'rare' WHEN n % 1000 = 0 THEN 'late' ELSE 'usual' END AS type
         FROM generate_series(1, {count}) n;
         SELECT setval('message_numbers', {count});
         INSERT INTO messages
-        SELECT id, n, ms, {expires_ms}, never(), nullif({expires_ms}, never()), app, kind,
+        SELECT id, n, ms, {expires_ms}, never(), nullif({expires_ms}, never()), app, type,
                ARRAY['order-' || n], '', convert_to(format('{{"n":%-1018s}}', n), 'UTF8') FROM made;
         INSERT INTO deliveries
-        SELECT n, ms, never(), CASE WHEN pending THEN 0 WHEN n = 7 THEN 3 ELSE 2 END, n = 7, app,
-               kind, app || '/' || kind, '' FROM made;
+        SELECT n, ms, never(), term_of(type), CASE WHEN pending THEN 0 WHEN n = 7 THEN 3 ELSE 2 END,
+               n = 7, app, kind, app || '/' || kind, '' FROM made;
         INSERT INTO attempts
         SELECT id, n, ms, 1, (n = 7)::integer, CASE n WHEN 7 THEN 500 ELSE 200 END, false, app,
                kind, 'https://receiver.example', '', 'ok' FROM made WHERE NOT pending;
@@ -100,6 +102,8 @@ def test_no_list_or_count_reads_through_a_long_history(nodes, receive, size):
     calls["count"] = counting
     calls["no success"] = f"list_history({query(subject=3, endpoint='rare', outcomes=1)})"
     calls["pending"] = f"list_history({query(subject=1, endpoint='default', delivery_statuses=1)})"
+    disjoint = query(subject=1, delivery_statuses=1, event_types=["usual"])
+    calls["disjoint filters"] = f"list_history({disjoint})"
     calls |= {f"{n}, unfiltered": f"list_history({query(subject=n)})" for n in range(4)}
     for name, call in calls.items():
         pages, milliseconds = cost(nodes, call)

@@ -8,6 +8,10 @@
 CREATE FUNCTION hash_of(name text) RETURNS bigint IMMUTABLE
 RETURN hashtextextended(name COLLATE "C", 0);
 
+-- A summary holds shorter hashes, which only suggest where to look.
+CREATE FUNCTION term_of(name text) RETURNS integer IMMUTABLE
+RETURN hashtext(name COLLATE "C");
+
 CREATE FUNCTION same(indexed text, wanted text) RETURNS boolean IMMUTABLE
 RETURN hash_of(indexed) = hash_of(wanted) AND indexed = wanted;
 
@@ -40,6 +44,7 @@ CREATE TABLE deliveries (
     sequence bigint NOT NULL,
     created_ms bigint NOT NULL, -- of the message
     next_ms bigint NOT NULL,
+    type_term integer NOT NULL, -- term_of() its event type
     status integer NOT NULL, -- 0 pending, 1 retrying, 2 succeeded, 3 failed, 4 canceled
     troubled boolean NOT NULL, -- neither pending nor succeeded
     application text COLLATE "C" NOT NULL,

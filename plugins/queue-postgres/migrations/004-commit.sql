@@ -61,7 +61,8 @@ BEGIN
     UPDATE messages SET payload = NULL WHERE ctid = ANY (emptied_rows) AND payload IS NOT NULL;
 END $$;
 
-CREATE FUNCTION store_deliveries(writes round, verdicts integer[], base bigint, created bigint[])
+CREATE FUNCTION store_deliveries(writes round, verdicts integer[], base bigint, created bigint[],
+                                 event_types text[])
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     updated bigint := 0;
@@ -69,8 +70,8 @@ DECLARE
 BEGIN
     IF writes.first_deliveries IS NOT NULL THEN
         INSERT INTO deliveries
-        SELECT base + place, created[place], next_ms, status, status NOT IN (0, 2), application,
-               endpoint, lane, envelope
+        SELECT base + place, created[place], next_ms, term_of(event_types[place]), status,
+               status NOT IN (0, 2), application, endpoint, lane, envelope
         FROM unnest(writes.first_deliveries) WHERE verdicts[place] = 1;
     END IF;
 
@@ -92,8 +93,8 @@ BEGIN
 
     IF updated < cardinality(writes.later_deliveries) THEN
         INSERT INTO deliveries
-        SELECT w.sequence, m.created_ms, next_ms, status, status NOT IN (0, 2), w.application,
-               endpoint, lane, envelope
+        SELECT w.sequence, m.created_ms, next_ms, term_of(m.event_type), status,
+               status NOT IN (0, 2), w.application, endpoint, lane, envelope
         FROM unnest(writes.later_deliveries) w, message_at(w.application, w.sequence) m
         WHERE verdicts[place] = 1
         ON CONFLICT DO NOTHING;
@@ -248,11 +249,13 @@ BEGIN
     RETURN result;
 END $$;
 
--- The group at each place has its slot in `group_slots`, and its message's time in `created`.
+-- The group at each place has its slot in `group_slots`, and its message's time and type in
+-- `created` and `event_types`.
 -- Gives the key of each conflict, and then: the catalogue's version; the number that, added to a
 -- group's place, is its message's sequence; and the verdicts.
 CREATE FUNCTION commit_groups(this_node uuid, pgmq text, now_ms bigint, timeout_ms bigint,
-                              group_slots integer[], created bigint[], rounds round[])
+                              group_slots integer[], created bigint[], event_types text[],
+                              rounds round[])
 RETURNS TABLE (key unique_key, numbers bigint[]) LANGUAGE plpgsql AS $$
 DECLARE
     verdicts integer[] := array_fill(1, ARRAY[coalesce(cardinality(group_slots), 0)]);
@@ -278,7 +281,7 @@ BEGIN
         END LOOP;
 
         PERFORM store_history(writes, verdicts, base),
-                store_deliveries(writes, verdicts, base, created);
+                store_deliveries(writes, verdicts, base, created, event_types);
         IF writes.keys IS NOT NULL THEN
             PERFORM store_keys(writes.keys, verdicts, judged.some_keys_exist);
         END IF;

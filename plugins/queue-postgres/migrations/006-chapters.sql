@@ -20,10 +20,11 @@ CREATE TABLE chapters (
 CREATE TABLE tallies (
     last_sequence bigint NOT NULL,
     status integer NOT NULL,
+    type_term integer NOT NULL,
     deliveries integer NOT NULL,
     application text COLLATE "C" NOT NULL,
     endpoint text COLLATE "C" NOT NULL,
-    PRIMARY KEY (application, last_sequence, endpoint, status)
+    PRIMARY KEY (application, last_sequence, endpoint, status, type_term)
 ) WITH (fillfactor = 80);
 
 INSERT INTO floors (source) VALUES ('chapters');
@@ -33,7 +34,7 @@ CREATE FUNCTION chapter_stride() RETURNS integer IMMUTABLE
 RETURN 509;
 
 CREATE FUNCTION terms(names text[]) RETURNS integer[] IMMUTABLE
-RETURN ARRAY(SELECT DISTINCT hashtext(name COLLATE "C") FROM unnest(names) name);
+RETURN ARRAY(SELECT DISTINCT term_of(name) FROM unnest(names) name);
 
 CREATE FUNCTION tail_after(text) RETURNS SETOF bigint STABLE LANGUAGE sql AS $$
     SELECT coalesce((SELECT last_sequence FROM chapters WHERE application = $1
@@ -87,9 +88,9 @@ BEGIN
     IF FOUND AND c.last_sequence IS NOT NULL THEN
         INSERT INTO chapters SELECT c.*;
         INSERT INTO tallies
-        SELECT c.last_sequence, status, count(*), c.application, endpoint
+        SELECT c.last_sequence, status, type_term, count(*), c.application, endpoint
         FROM deliveries_between(c.application, c.after_sequence, c.last_sequence)
-        GROUP BY status, endpoint;
+        GROUP BY status, type_term, endpoint;
     END IF;
 END $$;
 
@@ -97,14 +98,16 @@ END $$;
 CREATE FUNCTION retally(written delivery[]) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     INSERT INTO tallies AS t
-    SELECT c.last_sequence, change.status, sum(change.by), c.application, w.endpoint
+    SELECT c.last_sequence, change.status, term_of(m.event_type), sum(change.by), c.application,
+           w.endpoint
     FROM unnest(written) w
     CROSS JOIN chapter_of(w.application, w.sequence) c
+    CROSS JOIN message_at(w.application, w.sequence) m
     LEFT JOIN delivery_at(w.sequence, w.endpoint) stored ON true
     CROSS JOIN LATERAL (VALUES (stored.status, -1), (w.status, 1)) AS change (status, by)
     WHERE change.status IS NOT NULL AND (w.status IS NULL OR stored.status IS DISTINCT FROM 2)
-    GROUP BY 1, 2, 4, 5 HAVING sum(change.by) <> 0
-    ON CONFLICT (application, last_sequence, endpoint, status) DO UPDATE
+    GROUP BY 1, 2, 3, 5, 6 HAVING sum(change.by) <> 0
+    ON CONFLICT (application, last_sequence, endpoint, status, type_term) DO UPDATE
     SET deliveries = t.deliveries + excluded.deliveries;
 END $$;
 
@@ -150,6 +153,8 @@ BEGIN
                WHERE application = c.application AND last_sequence = c.last_sequence
                  AND (($1).endpoint IS NULL OR endpoint = ($1).endpoint) AND deliveries > 0
                  AND (($1).delivery_statuses = 0 OR (1 << status) & ($1).delivery_statuses <> 0)
+                 AND (($1).event_types IS NULL
+                      OR type_term = ANY ((SELECT terms(($1).event_types))::integer[]))
                LIMIT 1)')
         ) AS conditions (applies, condition) WHERE applies),
         CASE WHEN q.descending THEN 'DESC' ELSE 'ASC' END);
