@@ -5,6 +5,7 @@ import errno
 import resource
 import shutil
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -59,6 +60,20 @@ def test_a_bad_disk_is_a_503_only_while_it_lasts(gateway, machine, receive, trou
         assert app.messages() == []
     assert app.settled(app.publish()) == {"default": "success"}
     gateway.api.get("/health")
+
+
+def test_sending_stops_while_too_many_results_cannot_be_stored(serve, file_queue, machine, receive):
+    gate = Gate()
+    receiver = receive(gate, identity=None)
+    settings = {**PLAIN, "profiles.standard.timeout": "10m"}
+    gateway = serve(file_queue, settings=settings, environment=machine.environment)
+    messages = gateway.api.app(webhookUrl=receiver.url).publish_many(4600)
+    with machine.having(write_error=errno.ENOSPC):
+        gate.open()
+        receiver.received(4096)
+        time.sleep(1)  # in which the rest would come
+        assert len(receiver.received()) <= 4096 + 32
+    assert sorted(it.header("webhook-id") for it in receiver.received(4600)) == sorted(messages)
 
 
 @pytest.mark.parametrize("error", [errno.ENOSPC, errno.EROFS])
