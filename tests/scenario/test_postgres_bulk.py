@@ -3,6 +3,7 @@ Postgres with much in it. The checks count the pages that a query reads, which a
 change; times are only printed.
 """
 
+import functools
 import json
 import statistics
 import time
@@ -55,6 +56,13 @@ def cost(nodes, call):
     return plan["Shared Hit Blocks"] + plan["Shared Read Blocks"], report["Execution Time"]
 
 
+def history_query(app, **fields):
+    zeros = ["after_sequence", "before_sequence", "since_ms", "until_ms", "delivery_statuses"]
+    usual = dict.fromkeys([*zeros, "outcomes", "status_classes"], 0)
+    usual |= {"application": app.id, "descending": True, "row_limit": 50}
+    return f"json_populate_record(NULL::history_query, '{json.dumps(usual | fields)}')"
+
+
 def summary(waits):
     cuts = statistics.quantiles(waits, n=100)
     return f"p50 {1000 * cuts[49]:.1f} ms, p99 {1000 * cuts[98]:.1f} ms"
@@ -78,12 +86,7 @@ def test_no_list_or_count_reads_through_a_long_history(nodes, receive, size):
         f"SELECT floor > {count} - 509 FROM floors WHERE source = 'chapters'", "the chapters", HOUR
     )
 
-    def query(**fields):
-        zeros = ["after_sequence", "before_sequence", "since_ms", "until_ms", "delivery_statuses"]
-        usual = dict.fromkeys([*zeros, "outcomes", "status_classes"], 0)
-        usual |= {"application": app.id, "descending": True, "row_limit": 50}
-        return f"json_populate_record(NULL::history_query, '{json.dumps(usual | fields)}')"
-
+    query = functools.partial(history_query, app)
     rare = [{"event_types": ["rare", "absent"]}, {"labels": ["order-7"]}]
     rare += [{"since_ms": START_MS + 7, "until_ms": START_MS + 8}]
     lists = [(subject, fields) for subject in (0, 1, 3) for fields in rare]
@@ -109,6 +112,19 @@ def test_no_list_or_count_reads_through_a_long_history(nodes, receive, size):
         pages, milliseconds = cost(nodes, call)
         print(f"{milliseconds:6.1f} ms {pages:6} pages  {name}")
         assert pages < 1500 + count / 100, name
+
+
+def test_a_list_by_status_class_visits_no_failure_of_another(nodes, receive, size):
+    count = size(30_000, 200_000)
+    _, app = paused_app(nodes, receive(identity=None).url)
+    fill(nodes, app, count)
+    nodes.sql("UPDATE attempts SET outcome = 3, status = 0 WHERE sequence <> 7")
+    nodes.sql("ALTER TABLE attempts SET (fillfactor = 10)")
+    nodes.sql("VACUUM FULL attempts")  # so that each visit shows as a page
+
+    call = f"list_history({history_query(app, subject=3, status_classes=32)})"
+    assert nodes.sql(f"SELECT (message).sequence FROM {call}") == "7"
+    assert cost(nodes, call)[0] < count / 20
 
 
 def test_payloads_expire_under_load_and_pending_ones_survive(nodes, receive, size):

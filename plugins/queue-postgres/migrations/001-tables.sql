@@ -76,7 +76,8 @@ CREATE TABLE attempts (
 );
 CREATE INDEX attempts_by_application ON attempts (hash_of(application), id, hash_of(endpoint))
     WHERE application IS NOT NULL;
-CREATE INDEX attempts_failed ON attempts (hash_of(application), id, hash_of(endpoint))
+CREATE INDEX attempts_failed
+    ON attempts (hash_of(application), id, hash_of(endpoint), (status / 100))
     WHERE application IS NOT NULL AND (outcome <> 0 OR status / 100 <> 2);
 
 CREATE TABLE jobs (

@@ -135,6 +135,9 @@ BEGIN
         (on_attempt AND q.until_ms > 0, 'a.id < first_id(($1).until_ms)'),
         (on_attempt AND q.outcomes <> 0, '(1 << a.outcome) & ($1).outcomes <> 0'),
         (on_attempt AND q.status_classes <> 0, '(1 << a.status / 100) & ($1).status_classes <> 0'),
+        -- An index can test for one class, but not for a set.
+        (on_attempt AND bit_count(q.status_classes::bit(32)) = 1,
+         'a.status / 100 = ' || log(2, nullif(q.status_classes, 0))::integer),
         (on_attempt AND (q.outcomes <> 0 AND q.outcomes & 1 = 0 OR
                          q.status_classes <> 0 AND q.status_classes & 4 = 0),
          '(a.outcome <> 0 OR a.status / 100 <> 2)')
