@@ -33,6 +33,9 @@ class Bench:
     """What all rows share."""
 
     def __init__(self, options, stack, certificate=None):
+        # For nginx, which inherits the limit and holds thousands of connections.
+        _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
         self.options = options
         self.install = Install(options.build / "stage")
         self.load = options.build / "tests/bench/load"
@@ -93,7 +96,6 @@ def main():
     known = rows.ROWS | rows.MORE_ROWS
     options = parse_options(known)
     medians = {}
-    resource.setrlimit(resource.RLIMIT_NOFILE, resource.getrlimit(resource.RLIMIT_NOFILE)[1:] * 2)
     print_line(f"median of {options.runs}", [*COLUMNS.values(), "slowest run", "fastest run"])
     with contextlib.ExitStack() as stack:
         bench = Bench(options, stack, options.certificate)

@@ -6,7 +6,6 @@ each figure beside its target. Times run from a request to publish to its delive
 import argparse
 import contextlib
 import os
-import resource
 import statistics
 import threading
 import time
@@ -144,12 +143,8 @@ def main():
     parser.add_argument("--waiting", type=int, default=1_000_000, help="deliveries in a backlog")
     parser.add_argument("--seconds", type=int, default=40, help="for a p99; timeouts come at 30")
     parser.add_argument("--quiet", type=int, default=65, help="seconds; an idle lane goes at 60")
-    parser.set_defaults(certificate=None)
     options = parser.parse_args()
 
-    # For nginx, which holds every connection that hangs.
-    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
     print(f"{'target':>81}")
     with contextlib.ExitStack() as shared:
         bench = Bench(options, shared)
