@@ -6,11 +6,11 @@ what all of the browser's processes used for the reload.
 
 import argparse
 import contextlib
-import socket
 import statistics
 from pathlib import Path
 
 import lists
+import ports
 from bench import Bench
 from browser import chromium
 
@@ -77,9 +77,8 @@ def time_page(page, inspector, address):
 
 
 def measure(queue, bench, browser):
-    with lists.gateway_on(queue, bench) as (api, _), socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))
-        urls = f"https://{bench.sink.address}/hook", f"https://127.0.0.1:{closed.getsockname()[1]}"
+    with lists.gateway_on(queue, bench) as (api, _):
+        urls = f"https://{bench.sink.address}/hook", f"https://127.0.0.1:{ports.reserve()}"
         names, large = lists.fill(api, *urls, bench.options.scale * MESSAGES / lists.MESSAGES)
 
         with lists.flowing(large), browser.new_page() as page:

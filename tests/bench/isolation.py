@@ -11,6 +11,7 @@ import threading
 import time
 from pathlib import Path
 
+import ports
 import senders
 import servers
 from api import message_body
@@ -97,7 +98,7 @@ def report(what, value, unit, target=None):
 
 
 def beside_hanging_endpoints(bench, stack):
-    options, port = bench.options, servers.free_port()
+    options, port = bench.options, ports.reserve()
     http = HANGING.format(port=port, identity=bench.identity)
     trial = Trial(bench, stack)
     stack.enter_context(servers.nginx(stack.enter_context(bench.folder()) / "hanging", http))

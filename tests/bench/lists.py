@@ -7,7 +7,6 @@ is all that the gateway and its store used meanwhile, so it includes the flow.
 import argparse
 import contextlib
 import json
-import socket
 import statistics
 import threading
 import time
@@ -15,6 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from pathlib import Path
 
+import ports
 import senders
 import wait
 from bench import Bench
@@ -188,9 +188,8 @@ def milliseconds(api, path):
 
 
 def measure(queue, bench):
-    with gateway_on(queue, bench) as (api, pids), socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))
-        urls = f"https://{bench.sink.address}/hook", f"https://127.0.0.1:{closed.getsockname()[1]}"
+    with gateway_on(queue, bench) as (api, pids):
+        urls = f"https://{bench.sink.address}/hook", f"https://127.0.0.1:{ports.reserve()}"
         names, large = fill(api, *urls, bench.options.scale)
         bench.sink.skip()
 

@@ -10,6 +10,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+import ports
 import servers
 from api import Api
 from gateway import Gateway
@@ -75,7 +76,7 @@ def server(bench, _folder):
 
 @contextlib.contextmanager
 def relay(bench, folder):
-    port = servers.free_port()
+    port = ports.reserve()
     http = RELAY.format(port=port, sink=bench.sink.address, authority=bench.trusted)
     with servers.nginx(folder / "nginx", http) as nginx:
         yield Sender(Api(f"http://127.0.0.1:{port}", "unchecked"), [nginx.pid], relays=True)
@@ -88,7 +89,7 @@ def _node(bench, folder, kind, store_url, store_pid):
     install = [servers.tool("npm"), "install", "--silent", "--ignore-scripts", "--prefer-offline"]
     subprocess.run(install, cwd=home, check=True)
 
-    port = servers.free_port()
+    port = ports.reserve()
     command = [servers.tool("node"), home / "sender.mjs", kind, str(port), store_url]
     environment = {**os.environ, "NODE_EXTRA_CA_CERTS": bench.trusted}
     with servers.running(command, folder, environment) as node:
@@ -98,7 +99,7 @@ def _node(bench, folder, kind, store_url, store_pid):
 
 @contextlib.contextmanager
 def bullmq(bench, folder):
-    port = servers.free_port()
+    port = ports.reserve()
     command = [servers.tool("redis-server"), "--bind", "127.0.0.1", "--port", str(port)]
     durably = ["--appendonly", "yes", "--appendfsync", "always", "--save", ""]
     with servers.running(command + durably, folder) as redis:

@@ -4,7 +4,6 @@ import contextlib
 import os
 import shutil
 import signal
-import socket
 from pathlib import Path
 
 import wait
@@ -37,11 +36,6 @@ def tool(name):
     if not found:
         raise SystemExit(f"{name} is missing: run scripts/install-packages bench")
     return found
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as reserved:
-        return reserved.getsockname()[1]
 
 
 @contextlib.contextmanager

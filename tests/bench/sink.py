@@ -8,6 +8,7 @@ import json
 import os
 import time
 
+import ports
 import servers
 import wait
 import wire
@@ -42,8 +43,8 @@ server {{ listen 127.0.0.1:{inner_port}; return 204; }}
 
 @contextlib.contextmanager
 def start(folder, identity):
-    port = servers.free_port()
-    http = HTTP.format(port=port, inner_port=servers.free_port(), identity=identity)
+    port = ports.reserve()
+    http = HTTP.format(port=port, inner_port=ports.reserve(), identity=identity)
     with (
         servers.nginx(folder, http),
         open(folder / "arrivals.log") as arrivals,

@@ -11,12 +11,12 @@ import os
 import pwd
 import shutil
 import signal
-import socket
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+import ports
 import wait
 
 ROLE = "hookgate"  # owns the databases that it makes, and is no superuser
@@ -35,11 +35,6 @@ def find_program(program):
     found = shutil.which(program, path=":".join([*filter(None, folders), "/usr/sbin"]))
     assert found, f"{program} is missing (Debian packages: postgresql pgbouncer)"
     return found
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 def _account():
@@ -66,7 +61,7 @@ class _Server:
         self.folder = Path(tempfile.mkdtemp(prefix="hookgate-postgres-", dir=under))
         if account := _account():
             os.chown(self.folder, account["user"], account["group"])
-        self.port = free_port()
+        self.port = ports.reserve()
         self._child = None
 
     def url(self, database, role=ROLE):

@@ -7,9 +7,9 @@ from urllib.parse import quote
 
 import pytest
 
+import ports
 import wait
 from gateway import delays
-from postgres import free_port
 from program import Process
 from receiver import Receiver, hang, hang_up, reply
 
@@ -29,7 +29,7 @@ LogLevel Connect
 
 class Proxy:
     def __init__(self, scheme, folder):
-        self.scheme, self.port, self._folder = scheme, free_port(), folder
+        self.scheme, self.port, self._folder = scheme, ports.reserve(), folder
         self.process = None
 
     def url(self, host="127.0.0.1", password=None):

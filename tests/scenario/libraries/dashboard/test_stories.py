@@ -151,6 +151,7 @@ def test_a_customer_sets_the_default_url_tests_it_and_rotates_its_secret(
 
     tab.follow(receiver.url)
     tab.press("Send a test event")
+    tab.shows("this endpoint alone", "dialog")
     tab.field("Event type").select_option("pix.received")
     tab.press("Send")
     tab.shows("pix.receivedTest", ".page-header")
