@@ -3,6 +3,7 @@
 #include "base/memory.h"
 
 #include <ctype.h>
+#include <openssl/evp.h>
 #include <string.h>
 #include <strings.h>
 
@@ -35,4 +36,21 @@ const char *hg_header_check_value(const char *value)
         if (iscntrl((unsigned char)*at) && *at != '\t')
             return "is not one line: it holds a line break or another control character";
     return NULL;
+}
+
+bool hg_header_is_named(struct hg_bytes name, const char *expected)
+{
+    return name.size == strlen(expected) && strncasecmp(name.data, expected, name.size) == 0;
+}
+
+void hg_header_add_basic(struct hg_buffer *lines, const char *user, const char *password)
+{
+    char *pair = hg_format("%s:%s", user, password);
+    unsigned char *encoded = hg_allocate(strlen(pair) / 3 * 4 + sizeof "last");
+    int size = EVP_EncodeBlock(encoded, (const unsigned char *)pair, (int)strlen(pair));
+
+    hg_buffer_add_text(lines, "authorization: Basic ");
+    hg_buffer_add(lines, encoded, (size_t)size + 1);
+    free(encoded);
+    free(pair);
 }

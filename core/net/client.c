@@ -4,24 +4,22 @@
  * a few begin in each turn of the loop, and a connection that falls free meanwhile is taken
  * instead. One timer bounds all of it, and also carries an early failure out of the caller's stack.
  *
- * libcurl is given one address of each family, which it races. If neither connects, the POST is
- * queued again with the rest. libcurl could walk the list itself, but 7.88 sleeps between
- * addresses, and every version gives a silent one half of the whole timeout. A proxy is given one
- * address at a time.
+ * A dial is given one address of each family, which it races. If neither connects, the POST is
+ * queued again with the rest. A proxy is given one address at a time.
  */
 #include "net/client.h"
 
 #include "base/clock.h"
-#include "net/outcome.h"
+#include "base/memory.h"
+#include "net/pool.h"
 #include "net/resolver.h"
 #include "net/tls.h"
-
-#include <limits.h>
 
 enum {
     HANDSHAKES_A_TURN = 4,
     BODY_WAIT_MS = 1000,   /* for a reply's body, once the status has decided the outcome */
     CONNECT_TRY_MS = 5000, /* for an address, while there may be others to try */
+    DECLINE_LIMIT = 4,
     SPARE_CALL_LIMIT = 256,
 };
 
@@ -37,20 +35,17 @@ struct call {
     struct hg_post post;
     enum stage stage;
     int64_t deadline, resolved_at;
-    struct hg_addresses *untried; /* in the transfer's arena; NULL until the host is resolved */
-    curl_off_t sent;              /* of the body, when last looked at */
-    enum hg_outcome outcome;
-    struct hg_buffer note;
+    struct hg_addresses *untried; /* NULL until the host is resolved */
+    int declines;
+    bool repeated; /* after a kept connection died under it */
 };
 
 struct hg_client {
     struct event_base *loop;
     const struct hg_guard *guard;
-    X509_STORE *roots;
     struct hg_resolver *resolver;
     struct hg_proxy *proxy; /* or NULL */
     bool awaits_proxy;      /* its first address */
-    struct hg_multi *multi;
     struct hg_pool *pool;
     struct event *pacer;
     TAILQ_HEAD(, call) queue, spares;
@@ -59,7 +54,7 @@ struct hg_client {
 
 static void free_call(struct call *call)
 {
-    hg_transfer_close(&call->transfer);
+    hg_transfer_clear(&call->transfer);
     event_free(call->timer);
     free(call);
 }
@@ -67,22 +62,25 @@ static void free_call(struct call *call)
 static void finish(struct call *call)
 {
     struct hg_client *client = call->client;
+    struct hg_buffer *note = &call->transfer.note;
     const struct hg_response *response = &call->transfer.response;
-    struct hg_post_result result = {
-        .outcome = call->outcome,
-        .response = {response->body.data ? response->body.data : "", response->body.size},
-        .note = call->note.data ? call->note.data : "",
-    };
 
-    if (response->answered) {
-        result.status = response->status;
-        result.retry_after_ms = response->retry_after_ms;
-    }
+    if (call->repeated)
+        hg_buffer_format(note, "%ssent again after a kept connection closed with no reply",
+                         note->size > 0 ? "; " : "");
+
+    struct hg_post_result result = {
+        .outcome = call->transfer.progress.outcome,
+        .status = response->status,
+        .retry_after_ms = response->status ? response->retry_after_ms : 0,
+        .response = {response->body.data ? response->body.data : "", response->body.size},
+        .note = note->data ? note->data : "",
+    };
     evtimer_del(call->timer);
     call->post.done(call->post.context, &result);
 
+    free(call->untried);
     hg_transfer_rewind(&call->transfer);
-    hg_buffer_clear(&call->note);
     if (client->spare_count == SPARE_CALL_LIMIT) {
         free_call(call);
         return;
@@ -91,18 +89,11 @@ static void finish(struct call *call)
     client->spare_count++;
 }
 
-HG_PRINTF(3, 4)
-static void refuse(struct call *call, enum hg_outcome outcome, const char *format, ...)
+/* Ends a call that has no connection, in the loop's next turn. */
+static void refuse(struct call *call, enum hg_outcome outcome, char *note)
 {
-    va_list arguments;
-
-    va_start(arguments, format);
-    char *note = hg_format_list(format, arguments);
-    va_end(arguments);
-
     call->stage = REFUSED;
-    call->outcome = outcome;
-    hg_buffer_add_text(&call->note, note);
+    hg_transfer_fail(&call->transfer, HG_TRANSFER_FAILED, outcome, "%s", note);
     free(note);
     hg_loop_after(call->timer, 0);
 }
@@ -132,16 +123,18 @@ static void on_resolved(struct hg_question *question, const struct hg_answer *an
     const struct hg_url *url = call->post.url;
     struct hg_error refusal = {0};
 
-    call->untried = hg_arena_allocate(&call->transfer.arena, sizeof *call->untried);
+    free(call->untried);
+    call->untried = hg_allocate(sizeof *call->untried);
     for (size_t i = 0; i < found->count; i++)
         if (hg_guard_check_address(call->client->guard, url, &found->items[i], &refusal))
             hg_addresses_add(call->untried, found->items[i]);
 
     if (answer->failure) {
-        refuse(call, answer->own_fault ? HG_OUTCOME_INTERNAL : HG_OUTCOME_DNS, "%s: %s",
-               answer->failure, url->host);
+        refuse(call, answer->own_fault ? HG_OUTCOME_INTERNAL : HG_OUTCOME_DNS,
+               hg_format("%s: %s", answer->failure, url->host));
     } else if (call->untried->count == 0) {
-        refuse(call, HG_OUTCOME_BLOCKED, "%s has no allowed address: %s", url->host, refusal.text);
+        refuse(call, HG_OUTCOME_BLOCKED,
+               hg_format("%s has no allowed address: %s", url->host, refusal.text));
     } else {
         enqueue(call, answer->time);
     }
@@ -154,7 +147,7 @@ static void resolve(struct call *call)
     struct hg_error refusal = {0};
 
     if (!hg_guard_check_url(call->client->guard, url, &refusal)) {
-        refuse(call, HG_OUTCOME_BLOCKED, "%s", refusal.text);
+        refuse(call, HG_OUTCOME_BLOCKED, hg_copy_text(refusal.text));
         hg_error_clear(&refusal);
     } else if (url->address) {
         on_resolved(&call->question, &(struct hg_answer){.addresses = {{*url->address}, 1},
@@ -165,129 +158,22 @@ static void resolve(struct call *call)
     }
 }
 
-static bool has_other_addresses(const struct call *call)
+static int64_t time_left(const struct call *call)
 {
-    return !call->untried || call->untried->count > 0;
+    return call->deadline - hg_clock_monotonic();
 }
 
-static void run(struct call *call, struct hg_channel *channel)
+/* A request is repeated on a new connection, since the other kept ones may be as dead. */
+static bool reuse(struct call *call)
 {
-    int64_t half_left = (call->deadline - hg_clock_monotonic()) / 2;
-    int64_t connect_ms = has_other_addresses(call) ? HG_MIN(HG_MAX(half_left, 1), CONNECT_TRY_MS)
-                                                   : HG_MIN(call->post.timeout_ms, INT_MAX);
-
     call->stage = RUNNING;
-    call->transfer.channel = channel;
-    curl_easy_setopt(call->transfer.easy, CURLOPT_CONNECTTIMEOUT_MS, (long)connect_ms);
-    hg_channel_use(channel, call->transfer.easy);
-    hg_multi_add(call->client->multi, call->transfer.easy);
-}
-
-static bool speaks_http2(const struct call *call)
-{
-    long version = 0;
-
-    curl_easy_getinfo(call->transfer.easy, CURLINFO_HTTP_VERSION, &version);
-    return version == CURL_HTTP_VERSION_2_0;
-}
-
-static void stop(struct call *call, CURLcode code)
-{
-    CURL *easy = call->transfer.easy;
-    enum hg_channel_fate fate = HG_CHANNEL_BROKEN;
-
-    call->outcome = hg_outcome_of(&call->transfer, code, call->post.timeout_ms, &call->note);
-    if (call->transfer.response.answered)
-        fate = speaks_http2(call) ? HG_CHANNEL_MULTIPLEXED : HG_CHANNEL_SERIAL;
-    hg_multi_remove(call->client->multi, easy);
-    hg_channel_release(call->transfer.channel, easy, fate);
-}
-
-/* The only timeout that libcurl knows of is the one for connecting. */
-static bool is_unconnected(const struct call *call, CURLcode code)
-{
-    if (call->outcome == HG_OUTCOME_INTERNAL)
-        return false;
-    if (call->client->proxy && call->outcome == HG_OUTCOME_CONNECTION)
-        return call->transfer.sends == 0;
-    return code == CURLE_COULDNT_CONNECT || code == CURLE_OPERATION_TIMEDOUT;
-}
-
-static void on_finished(void *transfer, CURLcode code)
-{
-    struct call *call = HG_CONTAINER(transfer, struct call, transfer);
-
-    stop(call, code);
-    if (!is_unconnected(call, code) || !has_other_addresses(call)) {
-        finish(call);
-        return;
-    }
-    hg_buffer_rewind(&call->note);
-    if (call->untried)
-        enqueue(call, call->resolved_at);
-    else
-        resolve(call);
-}
-
-static void on_answered(struct hg_transfer *transfer)
-{
-    struct call *call = HG_CONTAINER(transfer, struct call, transfer);
-    int64_t left_ms = call->deadline - hg_clock_monotonic();
-
-    curl_easy_getinfo(transfer->easy, CURLINFO_SIZE_UPLOAD_T, &call->sent);
-    hg_loop_after(call->timer, call->post.wants_body ? left_ms : HG_MIN(left_ms, BODY_WAIT_MS));
-}
-
-/*
- * A receiver may accept a request before it has read it, and must still get all of it. On HTTP/2
- * a sending that has stalled is over: libcurl 7.88 does not notice that the stream was closed.
- */
-static bool is_still_sending(struct call *call)
-{
-    const struct hg_response *response = &call->transfer.response;
-    curl_off_t sent = 0;
-
-    curl_easy_getinfo(call->transfer.easy, CURLINFO_SIZE_UPLOAD_T, &sent);
-    return response->answered && response->status / 100 == 2 &&
-           (size_t)sent < call->post.body.size && hg_clock_monotonic() < call->deadline &&
-           (sent > call->sent || !speaks_http2(call));
-}
-
-static void on_timer(evutil_socket_t socket, short events, void *context)
-{
-    struct call *call = context;
-
-    (void)socket;
-    (void)events;
-    switch (call->stage) {
-    case RUNNING:
-        if (is_still_sending(call)) {
-            on_answered(&call->transfer);
-            return;
-        }
-        stop(call, CURLE_OPERATION_TIMEDOUT);
-        break;
-    case RESOLVING:
-        hg_resolver_cancel(&call->question);
-        refuse(call, HG_OUTCOME_DNS, "the resolver did not answer: %s", call->post.url->host);
-        break;
-    case QUEUED:
-        dequeue(call);
-        refuse(call, HG_OUTCOME_INTERNAL, "%s",
-               call->client->awaits_proxy ? "the resolver did not answer for the proxy"
-                                          : "the gateway was too busy to connect in time");
-        break;
-    case REFUSED:
-        break;
-    }
-    finish(call);
+    return !call->repeated && hg_pool_reuse(call->client->pool, &call->transfer);
 }
 
 /* Takes the first untried address of each family; to a proxy, they are all of one. */
-static struct hg_channel *add_channel(struct call *call)
+static void connect_anew(struct call *call)
 {
-    struct hg_path path = {call->post.url, .resolved_at = call->resolved_at,
-                           .proxy = call->client->proxy};
+    struct hg_path path = {.resolved_at = call->resolved_at, .proxy = call->client->proxy};
     struct hg_addresses rest = {0};
     bool taken[2] = {false, false};
 
@@ -298,7 +184,96 @@ static struct hg_channel *add_channel(struct call *call)
         taken[ipv4] = true;
     }
     *call->untried = rest;
-    return hg_pool_add(call->client->pool, call->transfer.peer, &path);
+    if (rest.count > 0)
+        hg_loop_after(call->timer, HG_MIN(time_left(call) / 2, CONNECT_TRY_MS));
+    hg_pool_connect(call->client->pool, &call->transfer, &path);
+}
+
+static bool deserves_another_try(struct call *call)
+{
+    switch (call->transfer.progress.end) {
+    case HG_TRANSFER_UNCONNECTED:
+        return call->untried->count > 0;
+    case HG_TRANSFER_DECLINED:
+        return ++call->declines < DECLINE_LIMIT;
+    case HG_TRANSFER_DROPPED:
+        call->repeated = true;
+        return true;
+    default:
+        return false;
+    }
+}
+
+static void on_ended(struct hg_transfer *transfer)
+{
+    struct call *call = HG_CONTAINER(transfer, struct call, transfer);
+    bool unconnected = transfer->progress.end == HG_TRANSFER_UNCONNECTED;
+
+    if (time_left(call) <= 0 || !deserves_another_try(call)) {
+        finish(call);
+        return;
+    }
+    hg_transfer_rewind(transfer);
+    hg_loop_after(call->timer, time_left(call));
+    if (unconnected)
+        enqueue(call, call->resolved_at);
+    else
+        resolve(call);
+}
+
+static void on_answered(struct hg_transfer *transfer)
+{
+    struct call *call = HG_CONTAINER(transfer, struct call, transfer);
+    int64_t left_ms = time_left(call);
+
+    hg_loop_after(call->timer, call->post.wants_body ? left_ms : HG_MIN(left_ms, BODY_WAIT_MS));
+}
+
+/* The timer of a running call is early while another address waits, and once a status has come. */
+static void check_running(struct call *call)
+{
+    struct hg_transfer *transfer = &call->transfer;
+    bool begun = transfer->progress.begun;
+
+    if (time_left(call) > 0 && hg_transfer_owes_body(transfer)) {
+        on_answered(transfer);
+    } else if (time_left(call) > 0 && !transfer->response.status &&
+               (begun || transfer->progress.on_kept || call->untried->count == 0)) {
+        hg_loop_after(call->timer, time_left(call));
+    } else {
+        hg_channel_abandon(transfer);
+        hg_transfer_fail(transfer, begun ? HG_TRANSFER_FAILED : HG_TRANSFER_UNCONNECTED,
+                         HG_OUTCOME_TIMEOUT, "timed out after %g s%s",
+                         (double)call->post.timeout_ms / HG_SECOND,
+                         begun ? "" : " while connecting");
+        on_ended(transfer);
+    }
+}
+
+HG_LOOP_CALLBACK(on_timer)
+{
+    struct call *call = context;
+
+    switch (call->stage) {
+    case RUNNING:
+        check_running(call);
+        return;
+    case RESOLVING:
+        hg_resolver_cancel(&call->question);
+        refuse(call, HG_OUTCOME_DNS,
+               hg_format("the resolver did not answer: %s", call->post.url->host));
+        break;
+    case QUEUED:
+        dequeue(call);
+        refuse(call, HG_OUTCOME_INTERNAL,
+               hg_copy_text(call->client->awaits_proxy
+                                ? "the resolver did not answer for the proxy"
+                                : "the gateway was too busy to connect in time"));
+        break;
+    case REFUSED:
+        break;
+    }
+    finish(call);
 }
 
 /* Whether the queue can go on. If the proxy has no address, the queue is emptied. */
@@ -311,29 +286,25 @@ static bool locate_proxy(struct hg_client *client)
     const char *failure = hg_proxy_failure(client->proxy);
     for (struct call *call; failure && (call = TAILQ_FIRST(&client->queue));) {
         dequeue(call);
-        refuse(call, HG_OUTCOME_INTERNAL, "cannot find the proxy %s: %s",
-               hg_proxy_name(client->proxy), failure);
+        refuse(call, HG_OUTCOME_INTERNAL,
+               hg_format("cannot find the proxy %s: %s", hg_proxy_name(client->proxy), failure));
     }
     return true;
 }
 
-static void on_pace(evutil_socket_t socket, short events, void *context)
+HG_LOOP_CALLBACK(on_pace)
 {
     struct hg_client *client = context;
     struct call *call;
 
-    (void)socket;
-    (void)events;
     if (client->proxy && (TAILQ_EMPTY(&client->queue) || !locate_proxy(client)))
         return;
     for (int begun = 0; begun < HANDSHAKES_A_TURN && (call = TAILQ_FIRST(&client->queue));) {
-        struct hg_channel *channel = hg_pool_find(client->pool, call->transfer.peer);
-
-        if (!channel)
-            channel = add_channel(call);
-        begun += !hg_channel_is_connected(channel);
         dequeue(call);
-        run(call, channel);
+        if (!reuse(call)) {
+            connect_anew(call);
+            begun++;
+        }
     }
     if (!TAILQ_EMPTY(&client->queue))
         hg_loop_after(client->pacer, 0);
@@ -353,7 +324,7 @@ static struct call *take_call(struct hg_client *client)
     call->timer = hg_loop_timer(client->loop, on_timer, call);
     call->question.answered = on_resolved;
     call->transfer.answered = on_answered;
-    hg_transfer_open(&call->transfer, client->guard, &client->roots);
+    call->transfer.ended = on_ended;
     return call;
 }
 
@@ -363,14 +334,12 @@ void hg_client_post(struct hg_client *client, const struct hg_post *post)
 
     call->post = *post;
     call->untried = NULL;
+    call->declines = 0;
+    call->repeated = false;
     call->deadline = hg_clock_monotonic() + post->timeout_ms;
     hg_loop_after(call->timer, post->timeout_ms);
     hg_transfer_prepare(&call->transfer, post);
-
-    struct hg_channel *channel = hg_pool_find(client->pool, call->transfer.peer);
-    if (channel && hg_channel_is_connected(channel))
-        run(call, channel);
-    else
+    if (!reuse(call))
         resolve(call);
 }
 
@@ -390,24 +359,23 @@ struct hg_client *hg_client_open(struct event_base *loop, const struct hg_egress
     client->pacer = hg_loop_timer(loop, on_pace, client);
     TAILQ_INIT(&client->queue);
     TAILQ_INIT(&client->spares);
+    client->pool = hg_pool_new(loop, guard, max_sockets, egress->connection_age_ms);
 
-    client->multi = hg_multi_open(loop, on_finished, error);
-    if (client->multi)
-        client->roots = hg_tls_roots(egress->ca_file, error);
-    if (client->roots)
+    X509_STORE *roots = hg_tls_roots(egress->ca_file, error);
+    if (roots) {
+        hg_client_trust(client, roots);
         client->resolver = hg_resolver_open(loop, egress, error);
+    }
     if (!client->resolver || !hg_proxy_parse(egress->proxy, &client->proxy, error)) {
         hg_client_close(client);
         return NULL;
     }
-    client->pool = hg_pool_new(loop, client->multi, max_sockets, egress->connection_age_ms);
     return client;
 }
 
 void hg_client_trust(struct hg_client *client, X509_STORE *roots)
 {
-    X509_STORE_free(client->roots);
-    client->roots = roots;
+    hg_pool_trust(client->pool, roots);
 }
 
 void hg_client_close(struct hg_client *client)
@@ -421,8 +389,6 @@ void hg_client_close(struct hg_client *client)
     hg_pool_free(client->pool);
     hg_proxy_free(client->proxy);
     hg_resolver_close(client->resolver);
-    hg_multi_close(client->multi);
-    X509_STORE_free(client->roots);
     event_free(client->pacer);
     free(client);
 }

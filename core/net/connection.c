@@ -15,6 +15,7 @@
 #include "net/reply.h"
 #include "net/request.h"
 #include "net/stream.h"
+#include "net/tls.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -368,7 +369,8 @@ void hg_connections_add(struct hg_connections *set, int socket)
     connection->set = set;
     connection->request = hg_request_new();
     connection->timer = hg_loop_timer(set->loop, on_timeout, connection);
-    hg_stream_open(&connection->stream, set->loop, socket, set->tls, on_ready, connection);
+    hg_stream_open(&connection->stream, set->loop, socket,
+                   set->tls ? hg_tls_accept(set->tls) : NULL, on_ready, connection);
     LIST_INSERT_HEAD(&set->all, connection, in_all);
     set->count++;
     enter(connection, IDLE);

@@ -101,53 +101,30 @@ int64_t hg_identity_expiry(const struct hg_identity *identity)
     return HG_MAX(timegm(&parts), 0) * HG_SECOND;
 }
 
-static bool present(const struct hg_identity *identity, SSL_CTX *context)
+bool hg_identity_apply(const struct hg_identity *identity, SSL *tls)
 {
-    bool taken = SSL_CTX_use_certificate(context, sk_X509_value(identity->chain, 0)) &&
-                 SSL_CTX_use_PrivateKey(context, identity->key);
+    if (identity->authorities && !SSL_set1_verify_cert_store(tls, identity->authorities))
+        return false;
+    if (!identity->chain)
+        return true;
+
+    bool taken = SSL_use_certificate(tls, sk_X509_value(identity->chain, 0)) &&
+                 SSL_use_PrivateKey(tls, identity->key);
 
     for (int i = 1; taken && i < sk_X509_num(identity->chain); i++)
-        taken = SSL_CTX_add1_chain_cert(context, sk_X509_value(identity->chain, i));
+        taken = SSL_add1_chain_cert(tls, sk_X509_value(identity->chain, i));
     return taken;
 }
 
 bool hg_identity_is_usable(const struct hg_identity *identity, struct hg_error *error)
 {
     SSL_CTX *context = hg_must(SSL_CTX_new(TLS_client_method()));
-    bool usable = present(identity, context);
+    SSL *tls = hg_must(SSL_new(context));
+    bool usable = hg_identity_apply(identity, tls);
     const char *reason = ERR_reason_error_string(ERR_peek_last_error());
 
     ERR_clear_error();
+    SSL_free(tls);
     SSL_CTX_free(context);
     return usable || hg_fail(error, "cannot be used for TLS: %s", reason ? reason : "refused");
-}
-
-/* Two stores are asked in turn, as one that held both would be a megabyte for each endpoint. */
-static int verify_by_either(X509_STORE_CTX *own, void *roots)
-{
-    if (X509_verify_cert(own) > 0)
-        return 1;
-
-    X509_STORE_CTX *common = hg_must(X509_STORE_CTX_new());
-    bool trusted =
-        X509_STORE_CTX_init(common, *(X509_STORE **)roots, X509_STORE_CTX_get0_cert(own),
-                            X509_STORE_CTX_get0_untrusted(own)) &&
-        X509_VERIFY_PARAM_set1(X509_STORE_CTX_get0_param(common), X509_STORE_CTX_get0_param(own)) &&
-        X509_verify_cert(common) > 0;
-
-    if (trusted)
-        X509_STORE_CTX_set_error(own, X509_V_OK);
-    X509_STORE_CTX_free(common);
-    return trusted;
-}
-
-bool hg_identity_apply(const struct hg_identity *identity, X509_STORE **roots, SSL_CTX *context)
-{
-    if (identity && identity->authorities) {
-        SSL_CTX_set1_cert_store(context, identity->authorities);
-        SSL_CTX_set_cert_verify_callback(context, verify_by_either, roots);
-    } else {
-        SSL_CTX_set1_cert_store(context, *roots);
-    }
-    return !identity || !identity->chain || present(identity, context);
 }

@@ -30,10 +30,7 @@ int64_t hg_identity_expiry(const struct hg_identity *identity);
 /* Whether OpenSSL would present the certificate: it refuses weak keys and digests. */
 bool hg_identity_is_usable(const struct hg_identity *identity, struct hg_error *error);
 
-/*
- * Makes a context trust `*roots`, and adds the identity unless that is NULL. `roots` must outlive
- * the context, which takes its own references to the identity's parts.
- */
-bool hg_identity_apply(const struct hg_identity *identity, X509_STORE **roots, SSL_CTX *context);
+/* Adds it to a connection, which takes its own references to the parts. */
+bool hg_identity_apply(const struct hg_identity *identity, SSL *tls);
 
 #endif

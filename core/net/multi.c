@@ -3,10 +3,7 @@
 #include "base/memory.h"
 #include "net/sockets.h"
 
-#include <limits.h>
 #include <pthread.h>
-#include <string.h>
-#include <unistd.h>
 
 struct hg_multi {
     CURLM *handle;
@@ -59,18 +56,12 @@ static void start_library(void)
     curl_global_init(CURL_GLOBAL_DEFAULT);
 }
 
-struct hg_multi *hg_multi_open(struct event_base *loop,
-                               void (*finished)(void *private, CURLcode code),
-                               struct hg_error *error)
+struct hg_multi *hg_multi_new(struct event_base *loop,
+                              void (*finished)(void *private, CURLcode code))
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
 
     pthread_once(&once, start_library);
-    if (!curl_version_info(CURLVERSION_NOW)->ssl_version ||
-        !strstr(curl_version_info(CURLVERSION_NOW)->ssl_version, "OpenSSL")) {
-        hg_fail(error, "libcurl must be built with OpenSSL (Debian package: libcurl4-openssl-dev)");
-        return NULL;
-    }
 
     struct hg_multi *multi = hg_allocate(sizeof *multi);
     multi->handle = hg_must(curl_multi_init());
@@ -81,16 +72,11 @@ struct hg_multi *hg_multi_open(struct event_base *loop,
     curl_multi_setopt(multi->handle, CURLMOPT_SOCKETDATA, multi);
     curl_multi_setopt(multi->handle, CURLMOPT_TIMERFUNCTION, on_timer);
     curl_multi_setopt(multi->handle, CURLMOPT_TIMERDATA, multi);
-
-    /* The pool decides which connections are kept. */
-    curl_multi_setopt(multi->handle, CURLMOPT_MAXCONNECTS, (long)INT_MAX);
     return multi;
 }
 
-void hg_multi_close(struct hg_multi *multi)
+void hg_multi_free(struct hg_multi *multi)
 {
-    if (!multi)
-        return;
     curl_multi_cleanup(multi->handle);
     hg_sockets_free(multi->sockets);
     event_free(multi->timer);
@@ -108,8 +94,7 @@ void hg_multi_remove(struct hg_multi *multi, CURL *easy)
     curl_multi_remove_handle(multi->handle, easy);
 }
 
-int hg_multi_close_socket(struct hg_multi *multi, curl_socket_t socket)
+void hg_multi_forget_socket(struct hg_multi *multi, curl_socket_t socket)
 {
     hg_sockets_forget(multi->sockets, socket);
-    return close(socket);
 }

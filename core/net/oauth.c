@@ -1,13 +1,13 @@
 #include "net/oauth.h"
 
 #include "base/clock.h"
+#include "base/header.h"
 #include "base/json.h"
 #include "base/scanner.h"
 #include "base/text.h"
 
 #include <ctype.h>
 #include <curl/curl.h>
-#include <openssl/evp.h>
 #include <string.h>
 
 enum {
@@ -35,16 +35,12 @@ static void add_encoded(struct hg_buffer *out, const char *before, const char *v
 /* Section 2.3.1 has both parts form-encoded first, which plain Basic auth does not. */
 static void add_basic(const struct hg_oauth_client *client, struct hg_buffer *headers)
 {
-    struct hg_buffer pair = {0};
+    char *id = hg_must(curl_easy_escape(NULL, client->id, 0));
+    char *secret = hg_must(curl_easy_escape(NULL, client->secret, 0));
 
-    add_encoded(&pair, "", client->id);
-    add_encoded(&pair, ":", client->secret);
-
-    unsigned char *encoded = hg_allocate(pair.size / 3 * 4 + sizeof "last");
-    EVP_EncodeBlock(encoded, (const unsigned char *)pair.data, (int)pair.size);
-    hg_buffer_format(headers, "authorization: Basic %s%c", (const char *)encoded, '\0');
-    free(encoded);
-    hg_buffer_clear(&pair);
+    hg_header_add_basic(headers, id, secret);
+    curl_free(id);
+    curl_free(secret);
 }
 
 void hg_oauth_write(const struct hg_oauth_client *client, struct hg_buffer *headers,

@@ -1,6 +1,5 @@
 /*
- * libcurl speaks both protocols. It is given the proxy and the receiver as literal addresses, and
- * keeps the URL's name for the Host header and the certificate.
+ * libcurl speaks both protocols. It is given the proxy and the receiver as literal addresses.
  *
  * The work here is to lay the blame. A proxy that cannot be reached or will not let us in is the
  * gateway's fault, and costs a delivery nothing. What it reports of the receiver is the receiver's.
@@ -35,8 +34,6 @@ struct hg_tunnel {
     struct hg_proxy *proxy;
     size_t turn;
     struct hg_address from;
-    char *url;
-    struct curl_slist *target;
     int socket;   /* or -1 */
     bool reached; /* the last socket, now closed, had connected */
 };
@@ -166,43 +163,28 @@ const char *hg_proxy_failure(const struct hg_proxy *proxy)
     return proxy->addresses.count > 0 ? NULL : proxy->failure;
 }
 
-struct hg_tunnel *hg_tunnel_new(struct hg_proxy *proxy, const struct hg_address *to)
+struct hg_tunnel *hg_tunnel_new(struct hg_proxy *proxy, CURL *easy)
 {
     struct hg_tunnel *tunnel = hg_allocate(sizeof *tunnel);
-
-    /* Whatever the URL's host and port, to this address and the same port. */
-    char *target = hg_format("::%s:", hg_ip_format(to).text);
 
     tunnel->proxy = proxy;
     tunnel->turn = proxy->turn;
     tunnel->from = proxy->addresses.items[proxy->turn % proxy->addresses.count];
-    tunnel->url = hg_format("%s%s%s:%d", proxy->scheme, proxy->credentials,
-                            hg_ip_format(&tunnel->from).text, proxy->url->port);
-    tunnel->target = hg_must(curl_slist_append(NULL, target));
     tunnel->socket = -1;
-    free(target);
+
+    char *url = hg_format("%s%s%s:%d", proxy->scheme, proxy->credentials,
+                          hg_ip_format(&tunnel->from).text, proxy->url->port);
+    curl_easy_setopt(easy, CURLOPT_PROXY, url);
+    curl_easy_setopt(easy, CURLOPT_NOPROXY, ""); /* not the environment's */
+    curl_easy_setopt(easy, CURLOPT_HTTPPROXYTUNNEL, 1L);
+    curl_easy_setopt(easy, CURLOPT_SOCKS5_AUTH, (long)CURLAUTH_BASIC);
+    free(url);
     return tunnel;
 }
 
 void hg_tunnel_free(struct hg_tunnel *tunnel)
 {
-    if (!tunnel)
-        return;
-    curl_slist_free_all(tunnel->target);
-    free(tunnel->url);
     free(tunnel);
-}
-
-void hg_tunnel_use(const struct hg_tunnel *tunnel, CURL *easy)
-{
-    curl_easy_setopt(easy, CURLOPT_PROXY, tunnel->url);
-    curl_easy_setopt(easy, CURLOPT_CONNECT_TO, tunnel->target);
-    curl_easy_setopt(easy, CURLOPT_NOPROXY, ""); /* not the environment's */
-    curl_easy_setopt(easy, CURLOPT_HTTPPROXYTUNNEL, 1L);
-    curl_easy_setopt(easy, CURLOPT_SOCKS5_AUTH, (long)CURLAUTH_BASIC);
-
-    /* The proxy's "200 Connection established" is not the receiver's. */
-    curl_easy_setopt(easy, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
 }
 
 bool hg_tunnel_begins_at(const struct hg_tunnel *tunnel, const struct hg_address *address)
@@ -255,19 +237,19 @@ static enum hg_outcome judge_connect(long status, struct hg_buffer *note)
     return status == 403 ? HG_OUTCOME_BLOCKED : HG_OUTCOME_INTERNAL;
 }
 
-bool hg_tunnel_judge(struct hg_tunnel *tunnel, CURL *easy, CURLcode code, bool sent,
-                     enum hg_outcome *outcome, struct hg_buffer *note)
+bool hg_tunnel_judge(struct hg_tunnel *tunnel, CURL *easy, CURLcode code, enum hg_outcome *outcome,
+                     struct hg_buffer *note)
 {
     bool timed_out = code == CURLE_OPERATION_TIMEDOUT;
-    bool speaks_http = hg_text_after(tunnel->url, "http");
+    bool speaks_http = hg_text_after(tunnel->proxy->scheme, "http");
     long status = 0;
 
     curl_easy_getinfo(easy, CURLINFO_HTTP_CONNECTCODE, &status);
-    if (code == CURLE_COULDNT_CONNECT || (timed_out && !has_reached_proxy(tunnel) && !sent)) {
+    if (code == CURLE_COULDNT_CONNECT || (timed_out && !has_reached_proxy(tunnel))) {
         hg_buffer_format(note, "cannot connect to the proxy %s, at %s", tunnel->proxy->name,
                          hg_ip_format(&tunnel->from).text);
         *outcome = HG_OUTCOME_INTERNAL;
-    } else if (speaks_http && status / 100 != 2 && (status != 0 || !(sent || timed_out))) {
+    } else if (speaks_http && status / 100 != 2 && (status != 0 || !timed_out)) {
         *outcome = judge_connect(status, note);
     } else if (!speaks_http && code == CURLE_PROXY) {
         *outcome = judge_socks(easy, note);

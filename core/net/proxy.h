@@ -13,7 +13,7 @@
 
 struct hg_proxy;
 
-/* The way of one connection: by one of the proxy's addresses, to one of the receiver's. */
+/* The way of one dial: by one of the proxy's addresses. */
 struct hg_tunnel;
 
 /* A text that is NULL or empty gives NULL. The error does not repeat it: it may hold a password. */
@@ -32,12 +32,11 @@ bool hg_proxy_locate(struct hg_proxy *proxy, struct hg_resolver *resolver, struc
 /* Once it is located: why it has no address, or NULL if it has one. */
 const char *hg_proxy_failure(const struct hg_proxy *proxy);
 
-struct hg_tunnel *hg_tunnel_new(struct hg_proxy *proxy, const struct hg_address *to);
+/* Sets the handle to go through the proxy, which has been located. */
+struct hg_tunnel *hg_tunnel_new(struct hg_proxy *proxy, CURL *easy);
 
 /* It lets NULL pass. */
 void hg_tunnel_free(struct hg_tunnel *tunnel);
-
-void hg_tunnel_use(const struct hg_tunnel *tunnel, CURL *easy);
 
 /* Whether this is the one address to which its sockets may connect. */
 bool hg_tunnel_begins_at(const struct hg_tunnel *tunnel, const struct hg_address *address);
@@ -45,11 +44,8 @@ bool hg_tunnel_begins_at(const struct hg_tunnel *tunnel, const struct hg_address
 /* Tells it of each socket as it is made, and with -1 just before that one is closed. */
 void hg_tunnel_watch(struct hg_tunnel *tunnel, int socket);
 
-/*
- * For a transfer that got no reply, and that libcurl still holds. If it failed at the proxy, this
- * says how and returns true. `sent` is whether its request ever left.
- */
-bool hg_tunnel_judge(struct hg_tunnel *tunnel, CURL *easy, CURLcode code, bool sent,
-                     enum hg_outcome *outcome, struct hg_buffer *note);
+/* For a dial that failed or timed out. If it was at the proxy, this says how and returns true. */
+bool hg_tunnel_judge(struct hg_tunnel *tunnel, CURL *easy, CURLcode code, enum hg_outcome *outcome,
+                     struct hg_buffer *note);
 
 #endif

@@ -1,5 +1,5 @@
 /*
- * The one file that knows http-parser. Its callbacks pause it at each step, so that the caller
+ * http-parser does the reading. Its callbacks pause it at each step, so that the caller
  * decides what follows with no parser on the stack. The head is kept in one reused buffer: the
  * target, then each header's name and value, with a NUL after each.
  */

@@ -1,13 +1,13 @@
 #include "net/response.h"
 
 #include "base/clock.h"
+#include "base/header.h"
 #include "base/memory.h"
-#include "net/client.h"
+#include "net/post.h"
 
 #include <ctype.h>
 #include <curl/curl.h>
 #include <string.h>
-#include <strings.h>
 
 /* Reading this much and discarding it is cheaper than a new connection. */
 enum { DRAIN_LIMIT = 128 * 1024 };
@@ -28,63 +28,51 @@ int64_t hg_response_retry_after(const char *value, int64_t now_ms)
     return HG_MIN(HG_MAX(wait, 0), longest);
 }
 
-/* Sets `value` if the line is a header of this name. */
-static bool take_header(const char *line, size_t size, const char *name, struct hg_buffer *value)
+static void keep(struct hg_buffer *kept, struct hg_bytes value)
 {
-    size_t at = strlen(name);
-
-    if (size <= at || line[at] != ':' || strncasecmp(line, name, at) != 0)
-        return false;
-    for (at++; at < size && isblank((unsigned char)line[at]);)
-        at++;
-    hg_buffer_rewind(value);
-    hg_buffer_add(value, line + at, HG_MIN(size - at, HG_URL_LIMIT));
-    return true;
+    hg_buffer_rewind(kept);
+    hg_buffer_add(kept, value.data, HG_MIN(value.size, HG_URL_LIMIT));
+    while (kept->size > 0 && isblank((unsigned char)kept->data[kept->size - 1]))
+        kept->data[--kept->size] = '\0';
 }
 
-/* libcurl has checked the line. */
-static int read_status(const char *line, size_t size)
+void hg_response_add_header(struct hg_response *response, struct hg_bytes name,
+                            struct hg_bytes value)
 {
-    const char *end = line + size;
-    const char *at = memchr(line, ' ', size);
-    int status = 0;
+    if (response->status)
+        return;
+    if (hg_header_is_named(name, "location")) {
+        keep(&response->location, value);
+    } else if (hg_header_is_named(name, "retry-after")) {
+        struct hg_buffer text = {0};
 
-    while (at && at < end && *at == ' ')
-        at++;
-    for (; at && at < end && isdigit((unsigned char)*at) && status < 100; at++)
-        status = status * 10 + (*at - '0');
-    return status;
+        keep(&text, value);
+        response->retry_after_ms = hg_response_retry_after(text.data, hg_clock_now());
+        hg_buffer_clear(&text);
+    }
 }
 
-bool hg_response_add_line(struct hg_response *response, const char *line, size_t size)
+bool hg_response_count_head(struct hg_response *response, size_t size)
 {
-    struct hg_buffer value = {0};
-
     response->head_size += size;
-    if (response->head_size > HG_RESPONSE_HEAD_LIMIT)
-        return false;
-    while (size > 0 && isspace((unsigned char)line[size - 1]))
-        size--;
+    return response->head_size <= HG_RESPONSE_HEAD_LIMIT;
+}
 
-    if (response->answered)
-        return true;
-    if (response->status == 0) {
-        response->status = read_status(line, size);
-    } else if (response->status < 200) {
-        if (size == 0)
-            response->status = 0;
-    } else if (size == 0) {
-        response->answered = true;
-    } else if (take_header(line, size, "retry-after", &value)) {
-        response->retry_after_ms = hg_response_retry_after(value.data, hg_clock_now());
-        hg_buffer_clear(&value);
+bool hg_response_end_head(struct hg_response *response, int status)
+{
+    /* 101 would switch to a protocol that nobody asked for. */
+    if (status < 100 || status == 101 || status > 999)
+        return false;
+    if (status >= 200) {
+        response->status = status;
     } else {
-        take_header(line, size, "location", &response->location);
+        hg_buffer_rewind(&response->location);
+        response->retry_after_ms = 0;
     }
     return true;
 }
 
-bool hg_response_add_body(struct hg_response *response, const char *data, size_t size)
+bool hg_response_add_body(struct hg_response *response, const void *data, size_t size)
 {
     size_t limit = response->whole ? DRAIN_LIMIT : HG_RESPONSE_LIMIT;
 
@@ -97,5 +85,5 @@ void hg_response_clear(struct hg_response *response)
 {
     hg_buffer_clear(&response->location);
     hg_buffer_clear(&response->body);
-    *response = (struct hg_response){0};
+    *response = (struct hg_response){.whole = response->whole};
 }

@@ -1,25 +1,12 @@
-/*
- * libcurl drops its interest in a kept connection after each reply, and takes it up again with the
- * next request. To spare those two system calls, an unwanted event stays on until it fires.
- */
 #include "net/sockets.h"
 
 #include "base/memory.h"
-#include "net/watch.h"
-
-#include <string.h>
-
-struct slot {
-    struct event *event; /* or NULL */
-    short armed;
-    bool wanted;
-};
 
 struct hg_sockets {
     struct event_base *loop;
     event_callback_fn ready;
     void *context;
-    struct slot *slots; /* by descriptor */
+    struct event **events; /* by descriptor; NULL for one that is not watched */
     size_t count;
 };
 
@@ -35,49 +22,33 @@ void hg_sockets_free(struct hg_sockets *sockets)
 {
     for (size_t i = 0; i < sockets->count; i++)
         hg_sockets_forget(sockets, (int)i);
-    free(sockets->slots);
+    free(sockets->events);
     free(sockets);
-}
-
-static void on_event(evutil_socket_t socket, short events, void *context)
-{
-    struct hg_sockets *sockets = context;
-    struct slot *slot = &sockets->slots[socket];
-
-    if (slot->wanted) {
-        sockets->ready(socket, events, sockets->context);
-    } else {
-        slot->armed = 0;
-        hg_watch(slot->event, 0);
-    }
 }
 
 void hg_sockets_watch(struct hg_sockets *sockets, int socket, bool readable, bool writable)
 {
-    short events = (short)((readable ? EV_READ : 0) | (writable ? EV_WRITE : 0));
+    short wanted = (short)((readable ? EV_READ : 0) | (writable ? EV_WRITE : 0));
 
+    hg_sockets_forget(sockets, socket);
+    if (!wanted)
+        return;
     if ((size_t)socket >= sockets->count) {
         size_t count = 2 * (size_t)socket + 1;
 
-        sockets->slots = hg_resize(sockets->slots, count, sizeof(struct slot));
-        memset(sockets->slots + sockets->count, 0, (count - sockets->count) * sizeof(struct slot));
-        sockets->count = count;
+        sockets->events = hg_resize(sockets->events, count, sizeof(struct event *));
+        while (sockets->count < count)
+            sockets->events[sockets->count++] = NULL;
     }
-
-    struct slot *slot = &sockets->slots[socket];
-    slot->wanted = events != 0;
-    if (!slot->wanted || slot->armed == events)
-        return;
-    if (!slot->event)
-        slot->event = hg_must(event_new(sockets->loop, socket, 0, on_event, sockets));
-    slot->armed = events;
-    hg_watch(slot->event, events);
+    sockets->events[socket] = hg_must(
+        event_new(sockets->loop, socket, wanted | EV_PERSIST, sockets->ready, sockets->context));
+    event_add(sockets->events[socket], NULL);
 }
 
 void hg_sockets_forget(struct hg_sockets *sockets, int socket)
 {
-    if ((size_t)socket >= sockets->count || !sockets->slots[socket].event)
+    if ((size_t)socket >= sockets->count || !sockets->events[socket])
         return;
-    event_free(sockets->slots[socket].event);
-    sockets->slots[socket] = (struct slot){0};
+    event_free(sockets->events[socket]);
+    sockets->events[socket] = NULL;
 }

@@ -6,7 +6,6 @@
 #include "net/stream.h"
 
 #include "base/memory.h"
-#include "net/watch.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -14,17 +13,18 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-void hg_stream_open(struct hg_stream *stream, struct event_base *loop, int socket, SSL_CTX *tls,
+void hg_stream_open(struct hg_stream *stream, struct event_base *loop, int socket, SSL *tls,
                     event_callback_fn ready, void *context)
 {
     *stream = (struct hg_stream){
         .event = hg_must(event_new(loop, socket, 0, ready, context)),
         .socket = socket,
+        .tls = tls,
     };
     if (tls) {
-        stream->tls = hg_must(SSL_new(tls));
-        SSL_set_fd(stream->tls, socket);
-        SSL_set_accept_state(stream->tls);
+        SSL_set_mode(tls, SSL_MODE_ENABLE_PARTIAL_WRITE | SSL_MODE_RELEASE_BUFFERS);
+        SSL_set_read_ahead(tls, 1);
+        SSL_set_fd(tls, socket);
     }
 }
 
@@ -37,9 +37,17 @@ void hg_stream_close(struct hg_stream *stream)
 
 static void await(struct hg_stream *stream, short events)
 {
-    if (stream->awaited != events)
-        hg_watch(stream->event, events);
+    struct event *event = stream->event;
+
+    if (stream->awaited == events)
+        return;
     stream->awaited = events;
+    event_del(event);
+    if (!events)
+        return;
+    event_assign(event, event_get_base(event), stream->socket, events | EV_PERSIST,
+                 event_get_callback(event), event_get_callback_arg(event));
+    event_add(event, NULL);
 }
 
 static ssize_t settle_plain(struct hg_stream *stream, ssize_t moved, short events)
@@ -58,8 +66,10 @@ static ssize_t settle_tls(struct hg_stream *stream, int moved)
         return moved;
 
     int reason = SSL_get_error(stream->tls, moved);
-    if (reason != SSL_ERROR_WANT_READ && reason != SSL_ERROR_WANT_WRITE)
+    if (reason != SSL_ERROR_WANT_READ && reason != SSL_ERROR_WANT_WRITE) {
+        stream->fault = ERR_peek_last_error();
         return -1;
+    }
     await(stream, reason == SSL_ERROR_WANT_READ ? EV_READ : EV_WRITE);
     return 0;
 }
@@ -82,12 +92,28 @@ ssize_t hg_stream_write(struct hg_stream *stream, const void *data, size_t size)
     return settle_tls(stream, SSL_write(stream->tls, data, (int)HG_MIN(size, INT_MAX)));
 }
 
+ssize_t hg_stream_shake_hands(struct hg_stream *stream)
+{
+    if (!stream->tls)
+        return 1;
+    ERR_clear_error();
+    return settle_tls(stream, SSL_do_handshake(stream->tls));
+}
+
+bool hg_stream_has_input(const struct hg_stream *stream)
+{
+    return stream->tls && SSL_has_pending(stream->tls);
+}
+
+void hg_stream_await_both(struct hg_stream *stream, bool writing)
+{
+    await(stream, writing ? EV_READ | EV_WRITE : EV_READ);
+}
+
 void hg_stream_await_input(struct hg_stream *stream)
 {
     await(stream, EV_READ);
-
-    /* The socket will not announce what OpenSSL has read ahead. */
-    if (stream->tls && SSL_has_pending(stream->tls))
+    if (hg_stream_has_input(stream))
         hg_loop_soon(stream->event);
 }
 

@@ -22,8 +22,6 @@ SSL_CTX *hg_tls_server_context(const char *cert_file, const char *key_file, stru
     SSL_CTX *context = hg_must(SSL_CTX_new(TLS_server_method()));
 
     SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
-    SSL_CTX_set_mode(context, SSL_MODE_ENABLE_PARTIAL_WRITE | SSL_MODE_RELEASE_BUFFERS);
-    SSL_CTX_set_read_ahead(context, 1);
 
     /* Tickets resume sessions with no memory held here. */
     SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
@@ -40,6 +38,14 @@ SSL_CTX *hg_tls_server_context(const char *cert_file, const char *key_file, stru
         return context;
     SSL_CTX_free(context);
     return NULL;
+}
+
+SSL *hg_tls_accept(SSL_CTX *context)
+{
+    SSL *tls = hg_must(SSL_new(context));
+
+    SSL_set_accept_state(tls);
+    return tls;
 }
 
 X509_STORE *hg_tls_roots(const char *ca_file, struct hg_error *error)

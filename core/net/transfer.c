@@ -1,189 +1,167 @@
-/*
- * The pinned addresses have already passed the guard. Two callbacks make that certain whatever
- * libcurl does with them: it may not resolve a name, and each socket's address is judged again.
- * Through a proxy it is given no name to resolve, and may connect to nothing else.
- */
 #include "net/transfer.h"
 
-#include "net/ip.h"
+#include "base/header.h"
+#include "base/memory.h"
+#include "base/text.h"
 
-#include <errno.h>
-#include <openssl/ssl.h>
+#include <ctype.h>
 #include <string.h>
+#include <strings.h>
 
-static int on_resolve(void *resolver, void *reserved, void *context)
+bool hg_transfer_next_header(const struct hg_transfer *transfer, struct hg_transfer_header *header)
 {
-    const struct hg_transfer *transfer = context;
+    if (header->next >= transfer->headers.size)
+        return false;
 
-    (void)resolver;
-    (void)reserved;
-    return transfer->url->address || hg_channel_tunnel(transfer->channel) ? 0 : 1;
+    const char *line = transfer->headers.data + header->next;
+    const char *colon = strchr(line, ':');
+    const char *value = colon + 1;
+    const char *end = value + strlen(value);
+
+    header->next += (size_t)(end - line) + 1;
+    while (isblank((unsigned char)*value))
+        value++;
+    while (end > value && isblank((unsigned char)end[-1]))
+        end--;
+    header->name = (struct hg_bytes){line, (size_t)(colon - line)};
+    header->value = (struct hg_bytes){value, (size_t)(end - value)};
+    return true;
 }
 
-static curl_socket_t on_socket(void *context, curlsocktype purpose, struct curl_sockaddr *to)
+static bool has_header(const struct hg_transfer *transfer, const char *name)
 {
-    struct hg_transfer *transfer = context;
-    struct hg_address address = hg_ip_address(&to->addr);
-    const struct hg_tunnel *tunnel = hg_channel_tunnel(transfer->channel);
-
-    (void)purpose;
-    if (tunnel
-            ? !hg_tunnel_begins_at(tunnel, &address)
-            : !hg_guard_check_address(transfer->guard, transfer->url, &address, &transfer->refusal))
-        return CURL_SOCKET_BAD;
-
-    int socket = hg_channel_open_socket(transfer->channel, to);
-    if (socket < 0)
-        transfer->socket_error = errno;
-    return socket;
-}
-
-static CURLcode on_tls_context(CURL *easy, void *tls, void *context)
-{
-    const struct hg_transfer *transfer = context;
-
-    (void)easy;
-    return hg_identity_apply(transfer->identity, transfer->roots, tls) ? CURLE_OK
-                                                                       : CURLE_SSL_CERTPROBLEM;
-}
-
-static int on_send(void *context, char *remote, char *local, int remote_port, int local_port)
-{
-    struct hg_transfer *transfer = context;
-
-    (void)remote;
-    (void)local;
-    (void)remote_port;
-    (void)local_port;
-    transfer->sends++;
-    return CURL_PREREQFUNC_OK;
-}
-
-static size_t on_line(char *line, size_t one, size_t size, void *context)
-{
-    struct hg_transfer *transfer = context;
-    bool was_answered = transfer->response.answered;
-
-    (void)one;
-    if (!hg_response_add_line(&transfer->response, line, size))
-        return 0;
-    if (transfer->response.answered && !was_answered)
-        transfer->answered(transfer);
-    return size;
-}
-
-static size_t on_body(char *data, size_t one, size_t size, void *context)
-{
-    struct hg_transfer *transfer = context;
-
-    (void)one;
-    return hg_response_add_body(&transfer->response, data, size) ? size : 0;
-}
-
-void hg_transfer_open(struct hg_transfer *transfer, const struct hg_guard *guard,
-                      X509_STORE **roots)
-{
-    CURL *easy = hg_must(curl_easy_init());
-
-    transfer->easy = easy;
-    transfer->guard = guard;
-    transfer->roots = roots;
-    curl_easy_setopt(easy, CURLOPT_PRIVATE, transfer);
-    curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, transfer->detail);
-    curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(easy, CURLOPT_PATH_AS_IS, 1L);
-    curl_easy_setopt(easy, CURLOPT_PROXY, ""); /* not the environment's */
-    curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_2TLS);
-    curl_easy_setopt(easy, CURLOPT_SSLVERSION, (long)CURL_SSLVERSION_TLSv1_2);
-#if CURL_AT_LEAST_VERSION(7, 85, 0)
-    curl_easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "http,https");
-#else
-    curl_easy_setopt(easy, CURLOPT_PROTOCOLS, (long)(CURLPROTO_HTTP | CURLPROTO_HTTPS));
-#endif
-
-    /* libcurl would read the roots for each connection, or keep one handle's for all. */
-    curl_easy_setopt(easy, CURLOPT_CAINFO, NULL);
-    curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
-#if CURL_AT_LEAST_VERSION(7, 87, 0)
-    curl_easy_setopt(easy, CURLOPT_CA_CACHE_TIMEOUT, 0L);
-#endif
-    curl_easy_setopt(easy, CURLOPT_SSL_CTX_FUNCTION, on_tls_context);
-    curl_easy_setopt(easy, CURLOPT_SSL_CTX_DATA, transfer);
-
-    curl_easy_setopt(easy, CURLOPT_RESOLVER_START_FUNCTION, on_resolve);
-    curl_easy_setopt(easy, CURLOPT_RESOLVER_START_DATA, transfer);
-    curl_easy_setopt(easy, CURLOPT_OPENSOCKETFUNCTION, on_socket);
-    curl_easy_setopt(easy, CURLOPT_OPENSOCKETDATA, transfer);
-    curl_easy_setopt(easy, CURLOPT_PREREQFUNCTION, on_send);
-    curl_easy_setopt(easy, CURLOPT_PREREQDATA, transfer);
-    curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, on_line);
-    curl_easy_setopt(easy, CURLOPT_HEADERDATA, transfer);
-    curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_body);
-    curl_easy_setopt(easy, CURLOPT_WRITEDATA, transfer);
-}
-
-void hg_transfer_close(struct hg_transfer *transfer)
-{
-    curl_easy_cleanup(transfer->easy);
-}
-
-/* To libcurl, "Name:" removes a header of its own, and "Name;" sends an empty one. */
-static struct curl_slist *list_headers(struct hg_arena *arena, struct hg_bytes headers)
-{
-    static struct curl_slist no_expect = {.data = "Expect:"};
-    struct curl_slist *first = &no_expect;
-    struct curl_slist **link = &first;
-    char *lines = hg_arena_copy(arena, headers.data, headers.size);
-
-    for (char *line = lines, *next; line < lines + headers.size; line = next) {
-        char *colon = strchr(line, ':');
-
-        next = line + strlen(line) + 1;
-        if (colon && colon[1 + strspn(colon + 1, " \t")] == '\0')
-            memcpy(colon, ";", sizeof ";");
-        *link = hg_arena_copy(arena, &(struct curl_slist){line, &no_expect}, sizeof **link);
-        link = &(*link)->next;
-    }
-    return first;
+    for (struct hg_transfer_header header = {0}; hg_transfer_next_header(transfer, &header);)
+        if (hg_header_is_named(header.name, name))
+            return true;
+    return false;
 }
 
 /* Some servers and proxies remember, for a connection, who its first request said it was. */
-static const char *name_peer(struct hg_arena *arena, const struct hg_post *post)
+static void name_peer(struct hg_buffer *peer, const struct hg_post *post)
 {
     const struct hg_url *url = post->url;
 
-    if (!post->credentials && !url->user)
-        return url->origin;
-    return hg_arena_format(arena, "%s\n%s\n%s:%s", url->origin,
-                           post->credentials ? post->credentials->name : "",
-                           url->user ? url->user : "", url->user ? url->password : "");
+    hg_buffer_rewind(peer);
+    hg_buffer_add_text(peer, url->origin);
+    if (post->credentials || url->user)
+        hg_buffer_format(peer, "\n%s\n%s:%s", post->credentials ? post->credentials->name : "",
+                         url->user ? url->user : "", url->user ? url->password : "");
 }
 
 void hg_transfer_prepare(struct hg_transfer *transfer, const struct hg_post *post)
 {
-    CURL *easy = transfer->easy;
+    static const char accept[] = "accept: */*"; /* some firewalls refuse a request with none */
+    const struct hg_url *url = post->url;
 
-    transfer->url = post->url;
+    transfer->url = url;
     transfer->identity = post->credentials ? &post->credentials->identity : NULL;
-    transfer->peer = name_peer(&transfer->arena, post);
+    transfer->body = post->body;
     transfer->response.whole = post->wants_body;
-    curl_easy_setopt(easy, CURLOPT_URL, post->url->target);
-    curl_easy_setopt(easy, CURLOPT_USERNAME, post->url->user);
-    curl_easy_setopt(easy, CURLOPT_PASSWORD, post->url->password);
-    curl_easy_setopt(easy, CURLOPT_HTTPHEADER, list_headers(&transfer->arena, post->headers));
-    curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)post->body.size);
+    name_peer(&transfer->peer, post);
 
-    /* Given NULL, libcurl would send the standard input. */
-    curl_easy_setopt(easy, CURLOPT_POSTFIELDS, post->body.data ? post->body.data : "");
+    hg_buffer_rewind(&transfer->headers);
+    hg_buffer_add(&transfer->headers, post->headers.data, post->headers.size);
+    if (!has_header(transfer, "accept"))
+        hg_buffer_add(&transfer->headers, accept, sizeof accept);
+    if (url->user && !has_header(transfer, "authorization"))
+        hg_header_add_basic(&transfer->headers, url->user, url->password);
 }
 
 void hg_transfer_rewind(struct hg_transfer *transfer)
 {
-    hg_arena_clear(&transfer->arena);
+    transfer->progress = (struct hg_progress){0};
     hg_response_clear(&transfer->response);
-    hg_error_clear(&transfer->refusal);
-    transfer->channel = NULL;
-    transfer->sends = 0;
-    transfer->socket_error = 0;
-    transfer->detail[0] = '\0';
+    hg_buffer_clear(&transfer->note);
+}
+
+void hg_transfer_clear(struct hg_transfer *transfer)
+{
+    hg_transfer_rewind(transfer);
+    hg_buffer_clear(&transfer->headers);
+    hg_buffer_clear(&transfer->peer);
+}
+
+struct hg_bytes hg_transfer_take(struct hg_transfer *transfer, size_t most)
+{
+    struct hg_progress *progress = &transfer->progress;
+    size_t size = HG_MIN(most, transfer->body.size - progress->taken);
+    const char *data = size > 0 ? (const char *)transfer->body.data + progress->taken : "";
+
+    progress->taken += size;
+    progress->unflushed |= size > 0;
+    return (struct hg_bytes){data, size};
+}
+
+bool hg_transfer_owes_body(const struct hg_transfer *transfer)
+{
+    const struct hg_progress *progress = &transfer->progress;
+
+    return transfer->response.status / 100 == 2 && !progress->unwanted &&
+           (progress->taken < transfer->body.size || progress->unflushed);
+}
+
+static void note_redirect(const char *location, struct hg_buffer *note)
+{
+    struct hg_error error = {0};
+    struct hg_url *url = hg_url_parse(location, &error);
+    const char *shown = url ? url->bare : location;
+
+    hg_buffer_add_text(note, "redirect not followed, to ");
+    hg_text_escape(note, (struct hg_bytes){shown, strlen(shown)});
+    hg_url_free(url);
+    hg_error_clear(&error);
+}
+
+void hg_transfer_complete(struct hg_transfer *transfer)
+{
+    const struct hg_response *response = &transfer->response;
+
+    if (transfer->progress.end != HG_TRANSFER_GOING)
+        return;
+    transfer->progress.end = HG_TRANSFER_REPLIED;
+    transfer->progress.outcome =
+        response->status / 100 == 2 ? HG_OUTCOME_SUCCESS : HG_OUTCOME_STATUS;
+    if (response->status / 100 == 3 && response->location.size > 0)
+        note_redirect(response->location.data, &transfer->note);
+}
+
+void hg_transfer_fail(struct hg_transfer *transfer, enum hg_transfer_end end,
+                      enum hg_outcome outcome, const char *format, ...)
+{
+    va_list arguments;
+
+    if (transfer->response.status)
+        hg_transfer_complete(transfer);
+    if (transfer->progress.end != HG_TRANSFER_GOING)
+        return;
+    transfer->progress.end = end;
+    transfer->progress.outcome = outcome;
+
+    va_start(arguments, format);
+    char *note = hg_format_list(format, arguments);
+    va_end(arguments);
+    hg_buffer_add_text(&transfer->note, note);
+    free(note);
+}
+
+void hg_transfer_fail_as_cut(struct hg_transfer *transfer)
+{
+    const struct hg_progress *progress = &transfer->progress;
+    enum hg_transfer_end end = HG_TRANSFER_FAILED;
+
+    if (progress->on_kept && transfer->response.head_size == 0)
+        end = progress->begun ? HG_TRANSFER_DROPPED : HG_TRANSFER_DECLINED;
+    hg_transfer_fail(transfer, end, HG_OUTCOME_CONNECTION, "connection closed before a reply");
+}
+
+void hg_transfer_fail_as_malformed(struct hg_transfer *transfer)
+{
+    hg_transfer_fail(transfer, HG_TRANSFER_FAILED, HG_OUTCOME_PROTOCOL,
+                     "the reply is not valid HTTP");
+}
+
+void hg_transfer_fail_as_oversized(struct hg_transfer *transfer)
+{
+    hg_transfer_fail(transfer, HG_TRANSFER_FAILED, HG_OUTCOME_PROTOCOL,
+                     "the reply's headers are too large");
 }

@@ -1,8 +1,8 @@
 /*
- * libcurl reads the authority, so that the host that the guard judges is the host that libcurl
- * would make of it: 2130706433 and 0x7f.1 are both 127.0.0.1. The URL is then written out again
- * with that host, which no later reading can change. The path and query are copied as they stand,
- * since a receiver may have signed them.
+ * libcurl reads the authority, and gives each host one spelling for the guard to judge: 2130706433
+ * and 0x7f.1 are both 127.0.0.1. The URL is then written out again with that host, which no later
+ * reading can change. The path and query are copied as they stand, since a receiver may have signed
+ * them.
  */
 #include "net/url.h"
 
@@ -15,7 +15,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { NAME_LIMIT = 253, LABEL_LIMIT = 63 };
+enum { NAME_LIMIT = 253, LABEL_LIMIT = 63, HTTP_PORT = 80, HTTPS_PORT = 443 };
 
 struct url {
     struct hg_url parsed;
@@ -156,6 +156,9 @@ static bool read_host(struct url *url, const struct parts *parts, struct hg_erro
         *at = (char)tolower((unsigned char)*at);
     url->parsed.origin = hg_arena_format(arena, "%s://%s:%d", url->parsed.secure ? "https" : "http",
                                          host, url->parsed.port);
+    url->parsed.authority = url->parsed.port == (url->parsed.secure ? HTTPS_PORT : HTTP_PORT)
+                                ? host
+                                : strchr(url->parsed.origin, '/') + 2;
     url->parsed.host = host[0] == '[' ? hg_arena_copy(arena, host + 1, strlen(host) - 2) : host;
 
     if (hg_address_parse(url->parsed.host, &url->address))
@@ -218,6 +221,7 @@ static void write_target(struct url *url, const char *path)
         else
             hg_buffer_format(&target, "%%%02X", (unsigned char)*path);
     url->parsed.target = hg_arena_text(&url->arena, target.data);
+    url->parsed.path = url->parsed.target + strlen(url->parsed.origin);
     hg_buffer_clear(&target);
 }
 

@@ -17,7 +17,9 @@ struct hg_url {
     int port;
     const struct hg_address *address; /* or NULL if the host is a name */
     const char *target;               /* what is requested: the origin, the path and the query */
-    const char *user, *password;      /* decoded; both NULL if there are no credentials */
+    const char *authority;       /* for the Host header: with no port, if that is the default */
+    const char *path;            /* the target, less the origin */
+    const char *user, *password; /* decoded; both NULL if there are no credentials */
 };
 
 /* The error never repeats the URL, and reads as a whole sentence about it. */

@@ -368,7 +368,7 @@ def test_other_kinds_of_client_key(api, receive, tmp_path, key, refusal):
         assert attempt_of(app)["outcome"] == "success"
 
 
-def test_a_private_authority_is_trusted_for_its_endpoint_alone(api, receive, tmp_path):
+def test_a_private_authority_is_trusted_for_its_endpoint_alone(api, receive, authority, tmp_path):
     private, issuer = Authority(tmp_path), Issuer()
     receiver = receive(identity=private.loopback)
     trust = {"caCertificates": "\ufeff" + private.cert.read_text().replace("\n", "\r\n")}
@@ -380,6 +380,7 @@ def test_a_private_authority_is_trusted_for_its_endpoint_alone(api, receive, tmp
     assert attempt_of(app, webhookUrl=receiver.url)["outcome"] == "tls"
     for identity, note in [
         (private.issue(["other.test"]), "certificate is for another name"),
+        (authority.issue(["other.test"]), "certificate is for another name"),
         (private.issue(days=-1), "certificate expired"),
         (Authority(tmp_path).loopback, "certificate not signed by a trusted authority"),
     ]:

@@ -4,11 +4,9 @@ import gzip
 
 import pytest
 
-import signatures
 import wait
 from gateway import delays
 from receiver import drip, hang_up, reply
-from receiver_http2 import Http2Receiver
 
 OK = b"HTTP/1.1 200 OK\r\n"
 CHUNKED = OK + b"Transfer-Encoding: chunked\r\n\r\n"
@@ -122,21 +120,3 @@ def test_a_kept_connection_that_dies_costs_no_attempt(api, receive):
     assert attempt["outcome"] == "success"
     assert attempt["note"], "the repeated request is recorded"
     assert (len(receiver.requests), receiver.connections) == (3, 2)
-
-
-def test_http2_is_used_where_it_is_offered(serve, queue, receive):
-    receiver = receive(500, 200, kind=Http2Receiver)
-    app = serve(queue, settings=delays("10ms")).api.app(webhookUrl=receiver.url)
-    large = b'{"a":"' + b"x" * 200_000 + b'"}'  # more than one flow-control window
-    assert [each["responseStatusCode"] for each in app.attempts(app.publish(large), 2)] == [
-        500,
-        200,
-    ]
-    assert receiver.requests[1].body == large
-
-    messages = app.publish_many(100)
-    requests, secret = receiver.received(102), app.secret()
-    assert {request.header("webhook-id") for request in requests[2:]} == set(messages)
-    assert {request.line for request in requests} == {"POST /hook HTTP/2"}
-    assert all(signatures.verifies("standard", secret, request) for request in requests)
-    assert receiver.connections <= 32
