@@ -96,7 +96,7 @@ static bool connect_keeper(struct hg_file *file)
 {
     struct hg_sql *sql = &file->keeper;
 
-    hg_sql_open(sql, file->path);
+    hg_sql_open(sql, file->path, file->gatherer.name);
     if (!hg_file_report(file, sql))
         return false;
     sqlite3_busy_timeout(sql->connection, OPEN_TIMEOUT_MS);
@@ -238,6 +238,7 @@ void *hg_file_open(const struct hg_host *host)
     file->lock = -1;
     file->recent_keys = hg_recent_keys_new();
     make_locks(file);
+    hg_gather_register(&file->gatherer);
     if (make_folders(file) && make_file(file) && connect_keeper(file) && lock(file) &&
         hg_integrity_check_log(file) && recognize(file, &version) && make_private(file) &&
         load(file, version))
@@ -251,6 +252,7 @@ void hg_file_close(void *queue)
     struct hg_file *file = queue;
 
     hg_sql_close(&file->keeper);
+    hg_gather_unregister(&file->gatherer);
     if (file->lock >= 0)
         close(file->lock);
     hg_recent_keys_free(file->recent_keys);

@@ -36,7 +36,7 @@ void *hg_file_open_session(void *queue, enum hg_role role)
 
     session->file = queue;
     session->role = role;
-    hg_sql_open(&session->sql, session->file->path);
+    hg_sql_open(&session->sql, session->file->path, session->file->gatherer.name);
     hg_sql_script(&session->sql, settings);
     hg_sql_script(&session->sql, cache_sizes[role]);
     if (!hg_file_report(session->file, &session->sql)) {
@@ -128,7 +128,7 @@ bool hg_file_end(struct hg_file_session *session)
     const struct hg_file_state *start = &session->state_at_start;
 
     save_state(session);
-    HG_RUN(sql, "COMMIT");
+    hg_gather_commit(sql);
     if (sql->code == SQLITE_OK) {
         session->call->catalog_version = session->state.catalog_version;
         hg_recent_keys_drop_merged(file->recent_keys, start->key_merges, session->state.key_merges,

@@ -2,7 +2,7 @@
 #ifndef HG_FILE_SESSION_H
 #define HG_FILE_SESSION_H
 
-#include "queue-file/sql.h"
+#include "queue-file/gather.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -13,6 +13,7 @@ struct hg_file {
     const struct hg_host *host;
     char *path;
     int lock; /* a descriptor, which keeps other daemons out */
+    struct hg_gatherer gatherer;
 
     /* Open from first to last, since the last connection to close is the one that checkpoints. */
     struct hg_sql keeper;

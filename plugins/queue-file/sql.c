@@ -31,11 +31,11 @@ bool hg_sql_check(struct hg_sql *sql, int code)
     return false;
 }
 
-void hg_sql_open(struct hg_sql *sql, const char *path)
+void hg_sql_open(struct hg_sql *sql, const char *path, const char *vfs)
 {
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
 
-    hg_sql_check(sql, sqlite3_open_v2(path, &sql->connection, flags, NULL));
+    hg_sql_check(sql, sqlite3_open_v2(path, &sql->connection, flags, vfs));
 }
 
 void hg_sql_close(struct hg_sql *sql)

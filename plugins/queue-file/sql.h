@@ -71,7 +71,7 @@ void hg_sql_script(struct hg_sql *sql, const char *text);
 bool hg_sql_check(struct hg_sql *sql, int code);
 
 /* The file must exist. It is to be closed even if this fails. */
-void hg_sql_open(struct hg_sql *sql, const char *path);
+void hg_sql_open(struct hg_sql *sql, const char *path, const char *vfs);
 void hg_sql_close(struct hg_sql *sql);
 
 /* Columns, good until the next step. Bytes have NULL data only for SQL's NULL; a text never. */
