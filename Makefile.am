@@ -9,9 +9,9 @@ ARFLAGS = cr
 
 # The core sees its own folder and links no storage library.
 CORE_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/core $(EVENT_CFLAGS) $(SSL_CFLAGS) $(CURL_CFLAGS) \
-	$(NGHTTP2_CFLAGS) $(CARES_CFLAGS) $(IDN_CFLAGS) $(YAML_CFLAGS) $(CJSON_CFLAGS)
+	$(NGHTTP2_CFLAGS) $(CARES_CFLAGS) $(IDN_CFLAGS) $(YAML_CFLAGS) $(CJSON_CFLAGS) $(XXHASH_CFLAGS)
 CORE_LIBS = core/libcore.a $(EVENT_LIBS) $(CURL_LIBS) $(CARES_LIBS) $(SSL_LIBS) $(CRYPTO_LIBS) \
-	$(IDN_LIBS) $(YAML_LIBS) $(CJSON_LIBS) $(HTTP_PARSER_LIBS) $(NGHTTP2_LIBS) -lm
+	$(IDN_LIBS) $(YAML_LIBS) $(CJSON_LIBS) $(HTTP_PARSER_LIBS) $(NGHTTP2_LIBS) $(XXHASH_LIBS) -lm
 
 # A plugin sees the public headers and plugins/, and exports one symbol.
 PLUGIN_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/plugins

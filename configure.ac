@@ -29,6 +29,7 @@ HG_LIBRARY([CARES], [libcares >= 1.16], [libc-ares-dev])
 HG_LIBRARY([IDN], [libidn2], [libidn2-dev])
 HG_LIBRARY([YAML], [yaml-0.1], [libyaml-dev])
 HG_LIBRARY([CJSON], [libcjson >= 1.7.13], [libcjson-dev])
+HG_LIBRARY([XXHASH], [libxxhash >= 0.8], [libxxhash-dev])
 HG_LIBRARY([SQLITE], [sqlite3 >= 3.37], [libsqlite3-dev])
 AC_CHECK_LIB([http_parser], [http_parser_execute], [AC_SUBST([HTTP_PARSER_LIBS], [-lhttp_parser])],
              [HG_MISSING([http-parser], [libhttp-parser-dev])])

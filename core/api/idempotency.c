@@ -12,9 +12,23 @@
 
 #include <endian.h>
 #include <string.h>
+#include <xxhash.h>
 
 enum { LIFETIME = HG_DAY, STATUS_AT = sizeof(struct hg_id), MEMO_AT = STATUS_AT + 1 };
 enum { SEALED = 0x80 }; /* in the status byte */
+
+/*
+ * It only tells a caller's own mistake from a repeat, so it need not resist forgery, and SHA-256 of
+ * a large body would cost as much as its signature. But a body may hold a secret, so what is stored
+ * must be one-way.
+ */
+static struct hg_id hash_body(struct hg_bytes body)
+{
+    XXH128_canonical_t digest;
+
+    XXH128_canonicalFromHash(&digest, XXH3_128bits(body.data, body.size));
+    return hg_id_hash(&(struct hg_bytes){&digest, sizeof digest}, 1);
+}
 
 void hg_idempotency_start(struct hg_idempotency *idempotency, const struct hg_exchange *exchange,
                           const char *caller)
@@ -36,7 +50,7 @@ void hg_idempotency_start(struct hg_idempotency *idempotency, const struct hg_ex
     idempotency->header = header;
     idempotency->body = exchange->body;
     idempotency->key = hg_id_hash(parts, HG_COUNT(parts));
-    idempotency->body_hash = hg_id_hash(&exchange->body, 1);
+    idempotency->body_hash = hash_body(exchange->body);
 }
 
 static struct hg_cipher *new_cipher(const struct hg_idempotency *idempotency)

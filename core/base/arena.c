@@ -20,18 +20,41 @@ static char *add_block(struct hg_arena *arena, size_t size)
     return (char *)block->room;
 }
 
-static void *take(struct hg_arena *arena, size_t size)
+void hg_arena_reserve(struct hg_arena *arena, size_t size)
 {
-    size = (HG_MAX(size, 1) + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+    arena->next = add_block(arena, size);
+    arena->left = size;
+}
+
+/* Texts come from the end of a block, so that they need no padding and cause none. */
+static void *take_from(struct hg_arena *arena, size_t size, bool end)
+{
+    arena->used += size;
     if (size > arena->left) {
         if (size > BLOCK_SIZE / 2)
             return add_block(arena, size);
-        arena->next = add_block(arena, BLOCK_SIZE);
-        arena->left = BLOCK_SIZE;
+        hg_arena_reserve(arena, BLOCK_SIZE);
     }
-    arena->next += size;
     arena->left -= size;
+    if (end)
+        return arena->next + arena->left;
+    arena->next += size;
     return arena->next - size;
+}
+
+static void *take(struct hg_arena *arena, size_t size)
+{
+    const size_t unit = alignof(max_align_t);
+
+    return take_from(arena, (HG_MAX(size, 1) + unit - 1) / unit * unit, false);
+}
+
+static char *fill(char *copy, const void *data, size_t size)
+{
+    if (size > 0)
+        memcpy(copy, data, size);
+    copy[size] = '\0';
+    return copy;
 }
 
 void *hg_arena_allocate(struct hg_arena *arena, size_t size)
@@ -41,12 +64,7 @@ void *hg_arena_allocate(struct hg_arena *arena, size_t size)
 
 void *hg_arena_copy(struct hg_arena *arena, const void *data, size_t size)
 {
-    char *copy = take(arena, size + 1);
-
-    if (size > 0)
-        memcpy(copy, data, size);
-    copy[size] = '\0';
-    return copy;
+    return fill(take(arena, size + 1), data, size);
 }
 
 void *hg_arena_extend(struct hg_arena *arena, const void *items, size_t count, size_t size)
@@ -62,13 +80,13 @@ void *hg_arena_extend(struct hg_arena *arena, const void *items, size_t count, s
 
 char *hg_arena_text(struct hg_arena *arena, const char *text)
 {
-    return text ? hg_arena_copy(arena, text, strlen(text)) : NULL;
+    return text ? fill(take_from(arena, strlen(text) + 1, true), text, strlen(text)) : NULL;
 }
 
 struct hg_bytes hg_arena_bytes(struct hg_arena *arena, struct hg_bytes bytes)
 {
     if (bytes.data)
-        bytes.data = hg_arena_copy(arena, bytes.data, bytes.size);
+        bytes.data = fill(take_from(arena, bytes.size + 1, true), bytes.data, bytes.size);
     return bytes;
 }
 
@@ -80,7 +98,7 @@ char *hg_arena_format(struct hg_arena *arena, const char *format, ...)
     char *text = hg_format_list(format, arguments);
     va_end(arguments);
 
-    char *copy = hg_arena_copy(arena, text, strlen(text));
+    char *copy = hg_arena_text(arena, text);
     free(text);
     return copy;
 }

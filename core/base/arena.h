@@ -8,7 +8,11 @@ struct hg_arena {
     struct hg_arena_block *blocks;
     char *next;
     size_t left;
+    size_t used; /* so far */
 };
+
+/* The next `size` bytes that are used will lie in one block, of just that size. */
+void hg_arena_reserve(struct hg_arena *arena, size_t size);
 
 /* Zeroed, and aligned for any type. */
 void *hg_arena_allocate(struct hg_arena *arena, size_t size) HG_NOT_NULL;
@@ -20,7 +24,7 @@ void *hg_arena_copy(struct hg_arena *arena, const void *data, size_t size) HG_NO
 void *hg_arena_extend(struct hg_arena *arena, const void *items, size_t count,
                       size_t size) HG_NOT_NULL;
 
-/* These two copy NULL as NULL. */
+/* These two copy NULL as NULL. A copy is followed by a NUL, and is not aligned. */
 char *hg_arena_text(struct hg_arena *arena, const char *text);
 struct hg_bytes hg_arena_bytes(struct hg_arena *arena, struct hg_bytes bytes);
 

@@ -17,6 +17,9 @@ struct hg_shared {
 /* A zeroed object of `size` bytes, whose first member is a struct hg_shared, with one reference. */
 void *hg_shared_new(size_t size) HG_NOT_NULL;
 
+/* The same, for one that is known to come to `used` bytes of its arena, and is to take no more. */
+void *hg_shared_new_fitted(size_t size, size_t used) HG_NOT_NULL;
+
 /* Both take the object itself, and let NULL pass. */
 void hg_shared_keep(const void *object);
 void hg_shared_drop(const void *object);

@@ -5,14 +5,12 @@
 
 #include <string.h>
 
-static struct hg_entry *make(enum hg_kind kind, const char *scope, const char *id,
-                             const cJSON *document)
+static struct hg_entry *fill(struct hg_entry *entry, enum hg_kind kind, const char *scope,
+                             const char *id, const cJSON *document)
 {
-    struct hg_entry *entry = hg_shared_new(hg_kinds[kind]->size);
-
     entry->kind = kind;
     entry->scope = hg_arena_text(&entry->shared.arena, scope);
-    entry->id = hg_arena_text(&entry->shared.arena, id);
+    entry->id = strcmp(id, scope) == 0 ? entry->scope : hg_arena_text(&entry->shared.arena, id);
     entry->uid = hg_entry_text(entry, document, "uid");
     if (document && hg_kinds[kind]->decode)
         hg_kinds[kind]->decode(entry, document);
@@ -22,10 +20,25 @@ static struct hg_entry *make(enum hg_kind kind, const char *scope, const char *i
 struct hg_entry *hg_entry_new(enum hg_kind kind, const char *scope, const char *id,
                               const cJSON *document)
 {
-    struct hg_entry *entry = make(kind, scope, id, document);
+    struct hg_entry *entry = fill(hg_shared_new(hg_kinds[kind]->size), kind, scope, id, document);
 
     if (document)
         entry->document = hg_json_print(&entry->shared.arena, document).data;
+    return entry;
+}
+
+/* These stay in memory by the hundred thousand, so each is first made only to be measured. */
+static struct hg_entry *make_fitted(enum hg_kind kind, const char *id,
+                                    const struct hg_record *record, const cJSON *document)
+{
+    size_t size = hg_kinds[kind]->size;
+    struct hg_entry *trial = fill(hg_shared_new(size), kind, record->scope, id, document);
+    size_t used = trial->shared.arena.used + record->document.size + 1;
+    struct hg_entry *entry =
+        fill(hg_shared_new_fitted(size, used), kind, record->scope, id, document);
+
+    entry->document = hg_arena_bytes(&entry->shared.arena, record->document).data;
+    hg_shared_drop(trial);
     return entry;
 }
 
@@ -41,8 +54,7 @@ struct hg_entry *hg_entry_decode(const struct hg_record *record)
         if (record->document.data && !document)
             return NULL;
 
-        struct hg_entry *entry = make((enum hg_kind)kind, record->scope, rest + 1, document);
-        entry->document = hg_arena_bytes(&entry->shared.arena, record->document).data;
+        struct hg_entry *entry = make_fitted((enum hg_kind)kind, rest + 1, record, document);
         cJSON_Delete(document);
         return entry;
     }

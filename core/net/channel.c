@@ -64,12 +64,17 @@ static void transmit(struct hg_channel *channel)
 {
     struct hg_buffer *output = &channel->output;
     ssize_t size = 1;
+    bool corked = false;
 
     while (size > 0 && (channel->output_at < output->size || refill(channel))) {
+        if (!corked && output->size >= PIECE_SIZE)
+            hg_stream_cork(&channel->stream, corked = true);
         size = hg_stream_write(&channel->stream, output->data + channel->output_at,
                                output->size - channel->output_at);
         channel->output_at += (size_t)HG_MAX(size, 0);
     }
+    if (corked)
+        hg_stream_cork(&channel->stream, false);
     if (size < 0) {
         receive(channel); /* the receiver may have said why it hung up */
         lose(channel);

@@ -9,6 +9,8 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <openssl/err.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -90,6 +92,11 @@ ssize_t hg_stream_write(struct hg_stream *stream, const void *data, size_t size)
         return settle_plain(stream, send(stream->socket, data, size, MSG_NOSIGNAL), EV_WRITE);
     ERR_clear_error();
     return settle_tls(stream, SSL_write(stream->tls, data, (int)HG_MIN(size, INT_MAX)));
+}
+
+void hg_stream_cork(struct hg_stream *stream, bool corked)
+{
+    setsockopt(stream->socket, IPPROTO_TCP, TCP_CORK, &(int){corked}, sizeof(int));
 }
 
 ssize_t hg_stream_shake_hands(struct hg_stream *stream)

@@ -25,7 +25,10 @@ void hg_stream_close(struct hg_stream *stream);
 ssize_t hg_stream_read(struct hg_stream *stream, void *data, size_t size);
 ssize_t hg_stream_write(struct hg_stream *stream, const void *data, size_t size);
 
-/* Returns as those do, but 1 once the handshake is done. They too do it, if it is not. */
+/* While it is corked, the kernel joins what is written into full segments. */
+void hg_stream_cork(struct hg_stream *stream, bool corked);
+
+/* Returns 1 once the handshake is done, or else as a read does. A read does it too. */
 ssize_t hg_stream_shake_hands(struct hg_stream *stream);
 
 /* Whether OpenSSL has read ahead. The socket will not announce that. */

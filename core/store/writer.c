@@ -14,6 +14,7 @@
 #include "store/copy.h"
 #include "store/sealing.h"
 
+#include <malloc.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -65,6 +66,7 @@ bool hg_writer_load(struct hg_writer *writer, struct hg_error *error)
     if (loaded)
         tell_records(writer, &task);
     hg_rows_clear(&task.rows);
+    malloc_trim(0); /* the rows were as large as the catalogue, and lie below it in the heap */
     return loaded;
 }
 

@@ -1,40 +1,17 @@
 #include "queue-file/integrity.h"
 
-#include <endian.h>
-#include <string.h>
 #include <sys/stat.h>
+#include <xxhash.h>
 
 /* In a database's header, this byte is 2 once it has a write-ahead log. */
 enum { WRITE_VERSION_AT = 18, WRITE_VERSION_OF_LOG = 2 };
 
-/* Each step can be undone, so damage to one word always changes the result. */
-static uint64_t mix(uint64_t sum, uint64_t word)
-{
-    sum = (sum ^ le64toh(word)) * UINT64_C(0x9e3779b97f4a7c15);
-    return sum ^ sum >> 32;
-}
-
-static uint64_t add(uint64_t sum, struct hg_bytes bytes)
-{
-    const char *at = bytes.data;
-    size_t left = bytes.size;
-    uint64_t word;
-
-    for (; left >= sizeof word; left -= sizeof word, at += sizeof word) {
-        memcpy(&word, at, sizeof word);
-        sum = mix(sum, word);
-    }
-    word = 0;
-    if (left > 0)
-        memcpy(&word, at, left);
-    return mix(mix(sum, word), htole64(bytes.size));
-}
-
 int64_t hg_integrity_checksum(const struct hg_message *message)
 {
-    uint64_t sum = add(0, (struct hg_bytes){&message->id, sizeof message->id});
+    uint64_t sum = XXH3_64bits(&message->id, sizeof message->id);
 
-    return (int64_t)add(add(sum, message->attributes), message->payload);
+    sum = XXH3_64bits_withSeed(message->attributes.data, message->attributes.size, sum);
+    return (int64_t)XXH3_64bits_withSeed(message->payload.data, message->payload.size, sum);
 }
 
 static const char *database_path(const struct hg_file *file)

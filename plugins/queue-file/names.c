@@ -3,6 +3,9 @@
 #include "common/allocate.h"
 
 #include <string.h>
+#include <xxhash.h>
+
+#define HASH_FUNCTION(key, size, hash) ((hash) = (unsigned)XXH3_64bits(key, size))
 #include <uthash.h>
 
 enum { MOST_REMEMBERED = 16384, LONGEST_STREAM_REMEMBERED = 512 };

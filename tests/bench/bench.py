@@ -23,6 +23,7 @@ COLUMNS = {
     "cpu": "CPU µs each",
     "store_cpu": "the store's",
     "memory": "peak MiB",
+    "settled": "settled MiB",
     "p50": "p50 ms",
     "p99": "p99 ms",
     "ready": "ready ms",

@@ -10,6 +10,8 @@ import starting
 from outbox import OutboxProducer
 from workload import BacklogProducer, BatchProducer, Producer, Workload
 
+LONGEST_WARM_UP = 150_000
+
 MAIN = Workload()
 STEADY = Workload(rate=1000)
 BATCHES = Workload(connections=4)
@@ -19,7 +21,10 @@ HUGE = Workload(payload_size=256 * 1024)
 
 @dataclass(frozen=True)
 class Sending:
-    """Each run has a new, warmed-up sender."""
+    """
+    Each run has a new sender, which has first done the same work unmeasured: its connections are
+    then made, its code is compiled, and a bounded queue has claimed its memory.
+    """
 
     sender: Callable
     events: int  # in a run: enough to last some seconds
@@ -31,7 +36,7 @@ class Sending:
         while True:
             with bench.folder() as folder, self.sender(bench, folder) as sender:
                 producer = self.producer(bench, sender, self.workload)
-                producer.publish(max(events // 10, 2))
+                producer.publish(min(events, bench.scaled(LONGEST_WARM_UP)))
                 figures = producer.publish(events)
             yield figures
 
@@ -100,7 +105,7 @@ ROWS = {
     "origins": Sending(senders.file, 150_000, Workload(applications=2000, own_origins=True)),
     "slow": Sending(senders.file, 150_000, Workload(applications=1000, target="slow")),
     "relay-16k": Sending(senders.relay, 60_000, LARGE),
-    "memory-16k": Sending(senders.memory, 40_000, LARGE),
+    "memory-16k": Sending(senders.memory, 60_000, LARGE),
     "sqlite-16k": Inserting(30_000, LARGE),
     "file-16k": Sending(senders.file, 30_000, LARGE),
     "relay-256k": Sending(senders.relay, 8000, HUGE),

@@ -26,4 +26,5 @@ def restart(gateway):
     gateway.start()
     ready = time.monotonic() - begun
     time.sleep(SETTLING_SECONDS)
-    return Figures(ready=1000 * ready, memory=memory_of(gateway.process.pid, "VmHWM") / 2**20)
+    peak, settled = (memory_of(gateway.process.pid, it) / 2**20 for it in ["VmHWM", "VmRSS"])
+    return Figures(ready=1000 * ready, memory=peak, settled=settled)

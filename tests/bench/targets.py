@@ -27,6 +27,7 @@ LIMITS = [
     ("file", "memory", 100),
     ("backlog", "memory", 100),
     ("start", "memory", 25 + 100_000 / 1024),
+    ("start", "settled", 25 + 100_000 / 1024),
     ("start", "ready", 2000),
 ]
 

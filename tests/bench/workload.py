@@ -30,6 +30,7 @@ class Figures:
     cpu: float | None = None  # microseconds a delivery
     store_cpu: float | None = None  # of those, in a store that is a process of its own
     memory: float | None = None  # MiB at the peak
+    settled: float | None = None  # MiB, some seconds after a start
     p50: float | None = None  # milliseconds from a request to its delivery's arrival
     p99: float | None = None
     ready: float | None = None  # milliseconds from the start of the process
