@@ -18,6 +18,7 @@
 #include "dispatch/result.h"
 #include "dispatch/tenant.h"
 #include "dispatch/work.h"
+#include "net/oauth.h"
 
 /* With no envelope, nothing else tells a test event from a real one. */
 #define TEST_HEADER "webhook-test: true"
@@ -76,26 +77,10 @@ static void end_by_own_fault(struct attempt *attempt, const char *note)
                      .outcome = HG_OUTCOME_INTERNAL, .response = {"", 0}, .note = note});
 }
 
-/* A receiver may quote the token, and what is kept of its reply may end in the middle of that. */
-static char *copy_masked(struct hg_bytes text, const char *token)
-{
-    char *copy = memcpy(hg_allocate(text.size + 1), text.data, text.size);
-    size_t length = strlen(token);
-
-    for (size_t at = 0; at < text.size; at++) {
-        size_t part = HG_MIN(length, text.size - at);
-
-        if ((part == length || text.size == HG_RESPONSE_LIMIT) &&
-            memcmp(copy + at, token, part) == 0)
-            memset(copy + at, '*', part);
-    }
-    return copy;
-}
-
 static void end_masking_token(struct attempt *attempt, struct hg_post_result result)
 {
-    char *response = copy_masked(result.response, attempt->token);
-    char *note = copy_masked((struct hg_bytes){result.note, strlen(result.note)}, attempt->token);
+    char *response = hg_oauth_mask(result.response, attempt->token);
+    char *note = hg_oauth_mask((struct hg_bytes){result.note, strlen(result.note)}, attempt->token);
 
     result.response.data = response;
     result.note = note;

@@ -31,6 +31,7 @@ struct hg_session {
     const struct hg_instance *instance;
     const struct hg_queue_operations *operations;
     void *state;
+    enum hg_role role;
     struct hg_error error;
 
     /* The call in progress. */
@@ -78,6 +79,20 @@ bool hg_queue_has_intake(const struct hg_queue *queue)
     return operations_of(queue)->read_intake != NULL;
 }
 
+bool hg_queue_has_finisher(const struct hg_queue *queue)
+{
+    return operations_of(queue)->finish != NULL;
+}
+
+bool hg_queue_can_finish(const struct hg_queue *queue, const struct hg_group *group)
+{
+    return hg_queue_has_finisher(queue) && group->job_count == 1 && group->jobs[0]->revision != 0 &&
+           group->jobs[0]->due_ms == HG_NEVER && group->catalog_version == HG_NEVER &&
+           group->delivery_count <= 1 && group->attempt_count <= 1 && !group->message &&
+           group->record_count + group->key_count + group->erasure_count == 0 &&
+           group->intake_action == HG_INTAKE_NONE;
+}
+
 struct hg_session *hg_session_open(struct hg_queue *queue, enum hg_role role,
                                    struct hg_error *error)
 {
@@ -91,6 +106,7 @@ struct hg_session *hg_session_open(struct hg_queue *queue, enum hg_role role,
     session->instance = &queue->instance;
     session->operations = operations_of(queue);
     session->state = state;
+    session->role = role;
     return session;
 }
 
@@ -178,7 +194,10 @@ bool hg_session_commit(struct hg_session *session, struct hg_call *call,
         groups[i]->status = 0;
     call = begin_indexed(session, call, KEY, count);
 
-    bool sound = finish(session, session->operations->commit(session->state, call, groups, count));
+    const struct hg_queue_operations *operations = session->operations;
+    bool sound = finish(session, (session->role == HG_ROLE_FINISHER
+                                      ? operations->finish
+                                      : operations->commit)(session->state, call, groups, count));
 
     for (size_t i = 0; sound && i < count; i++)
         sound = check_group(session, groups[i]);

@@ -21,6 +21,10 @@ const struct hg_binding *hg_queue_binding(const struct hg_queue *queue);
 bool hg_queue_is_shared(const struct hg_queue *queue);
 bool hg_queue_has_intake(const struct hg_queue *queue);
 
+/* On a finisher's session, hg_session_commit() is finish(), and takes only some groups. */
+bool hg_queue_has_finisher(const struct hg_queue *queue);
+bool hg_queue_can_finish(const struct hg_queue *queue, const struct hg_group *group);
+
 struct hg_session *hg_session_open(struct hg_queue *queue, enum hg_role role,
                                    struct hg_error *error);
 void hg_session_close(struct hg_session *session);

@@ -178,7 +178,10 @@ void hg_expect_commit(struct hg_trial *trial, const char *what, struct hg_group 
                       enum hg_group_status status)
 {
     group->status = 0;
-    hg_trial_commit(trial, &group, 1);
+    if (hg_queue_can_finish(trial->node->queue, group))
+        HG_CALL(trial, finisher, commit, &group, 1);
+    else
+        hg_trial_commit(trial, &group, 1);
     hg_expect_status(trial, what, group, status);
 }
 

@@ -129,13 +129,15 @@ void hg_trial_use_node(struct hg_trial *trial, size_t index)
     if (!(node->queue = hg_queue_open(trial->subject->plugins, error)) ||
         !(node->writer = hg_session_open(node->queue, HG_ROLE_WRITER, error)) ||
         !(node->reader = hg_session_open(node->queue, HG_ROLE_READER, error)) ||
-        !(node->upkeep = hg_session_open(node->queue, HG_ROLE_UPKEEP, error)))
+        !(node->upkeep = hg_session_open(node->queue, HG_ROLE_UPKEEP, error)) ||
+        (hg_queue_has_finisher(node->queue) &&
+         !(node->finisher = hg_session_open(node->queue, HG_ROLE_FINISHER, error))))
         hg_trial_break(trial, "the queue did not open: %s", error->text);
 }
 
 void hg_trial_close_node(struct hg_trial_node *node)
 {
-    struct hg_session *sessions[] = {node->upkeep, node->reader, node->writer};
+    struct hg_session *sessions[] = {node->finisher, node->upkeep, node->reader, node->writer};
     for (size_t i = 0; i < HG_COUNT(sessions); i++)
         if (sessions[i])
             hg_session_close(sessions[i]);

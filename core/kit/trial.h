@@ -29,6 +29,7 @@
 struct hg_trial_node {
     struct hg_queue *queue;
     struct hg_session *writer, *reader, *upkeep;
+    struct hg_session *finisher; /* or NULL */
 };
 
 struct hg_seen {
@@ -77,7 +78,7 @@ _Noreturn void hg_trial_break(struct hg_trial *trial, const char *format, ...) H
 #define HG_EXPECT(trial, condition, ...) \
     ((condition) ? (void)0 : hg_trial_break(trial, __VA_ARGS__))
 
-/* Calls an operation on the node's writer, reader or upkeep session. It must succeed. */
+/* Calls an operation on one of the node's sessions. It must succeed. */
 #define HG_CALL(trial, session, operation, ...)                                                  \
     HG_EXPECT(trial,                                                                             \
               hg_session_##operation((trial)->node->session, hg_trial_call(trial), __VA_ARGS__), \

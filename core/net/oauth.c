@@ -108,3 +108,19 @@ bool hg_oauth_read(const struct hg_post_result *reply, struct hg_oauth_token *to
     free(fault.path);
     return granted;
 }
+
+/* What is kept of a reply may end in the middle of the token. */
+char *hg_oauth_mask(struct hg_bytes text, const char *token)
+{
+    char *copy = memcpy(hg_allocate(text.size + 1), text.data, text.size);
+    size_t length = strlen(token);
+
+    for (size_t at = 0; at < text.size; at++) {
+        size_t part = HG_MIN(length, text.size - at);
+
+        if ((part == length || text.size == HG_RESPONSE_LIMIT) &&
+            memcmp(copy + at, token, part) == 0)
+            memset(copy + at, '*', part);
+    }
+    return copy;
+}

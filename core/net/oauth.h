@@ -24,4 +24,7 @@ void hg_oauth_write(const struct hg_oauth_client *client, struct hg_buffer *head
 bool hg_oauth_read(const struct hg_post_result *reply, struct hg_oauth_token *token,
                    struct hg_error *error);
 
+/* A copy of what a receiver said, for the caller to free, with stars where it quotes the token. */
+char *hg_oauth_mask(struct hg_bytes text, const char *token);
+
 #endif

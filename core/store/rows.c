@@ -103,7 +103,10 @@ struct hg_row hg_row_copy(struct hg_arena *arena, const struct hg_row *row)
 
 void hg_rows_add(struct hg_rows *rows, const struct hg_row *row)
 {
-    rows->items = hg_arena_extend(&rows->arena, rows->items, rows->count, sizeof *rows->items);
+    if (rows->count == rows->capacity) {
+        rows->capacity = 2 * rows->capacity + 4;
+        rows->items = hg_resize(rows->items, rows->capacity, sizeof *rows->items);
+    }
     rows->items[rows->count++] = hg_row_copy(&rows->arena, row);
     rows->content_bytes += row->message ? row->message->payload.size : 0;
     rows->content_bytes += row->attempt ? row->attempt->response.size : 0;
@@ -112,5 +115,6 @@ void hg_rows_add(struct hg_rows *rows, const struct hg_row *row)
 void hg_rows_clear(struct hg_rows *rows)
 {
     hg_arena_clear(&rows->arena);
+    free(rows->items);
     *rows = (struct hg_rows){0};
 }

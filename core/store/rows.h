@@ -10,7 +10,7 @@
 struct hg_rows {
     struct hg_arena arena;
     struct hg_row *items;
-    size_t count;
+    size_t count, capacity;
     size_t content_bytes; /* of payloads and responses */
 };
 

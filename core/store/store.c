@@ -7,16 +7,17 @@
 #include <errno.h>
 #include <string.h>
 
-enum { ROLES = HG_ROLE_UPKEEP + 1, FAILURE_MEMORY = 3 * HG_SECOND, MAINTAIN_RETRY = HG_SECOND };
+enum { ROLES = HG_ROLE_FINISHER + 1, FAILURE_MEMORY = 3 * HG_SECOND, MAINTAIN_RETRY = HG_SECOND };
 
 /* A read can bring megabytes, so the reader must not run far ahead of the loop that takes them. */
 enum { READS_AT_ONCE = 4 };
 
 struct hg_store {
     struct hg_queue *queue;
-    struct hg_writer writer;
+    struct hg_writer writer, finisher;
     struct hg_worker reader, upkeep;
     struct hg_worker *workers[ROLES];
+    size_t worker_count; /* the last role is not every queue's */
     struct hg_census census;
 };
 
@@ -48,6 +49,7 @@ struct hg_store *hg_store_open(const struct hg_plugins *plugins, struct hg_error
     struct hg_store *store = hg_allocate(sizeof *store);
 
     hg_writer_prepare(&store->writer);
+    hg_writer_prepare_finisher(&store->finisher);
     store->writer.keyring = hg_keyring_new(plugins->settings->encryption_keys);
     store->reader =
         (struct hg_worker){.name = "reader", .serve = hg_worker_serve, .chore = take_census};
@@ -56,10 +58,12 @@ struct hg_store *hg_store_open(const struct hg_plugins *plugins, struct hg_error
     store->workers[HG_ROLE_WRITER] = &store->writer.worker;
     store->workers[HG_ROLE_READER] = &store->reader;
     store->workers[HG_ROLE_UPKEEP] = &store->upkeep;
+    store->workers[HG_ROLE_FINISHER] = &store->finisher.worker;
 
     store->queue = hg_queue_open(plugins, error);
     bool opened = store->queue;
-    for (size_t role = 0; opened && role < ROLES; role++)
+    store->worker_count = opened && hg_queue_has_finisher(store->queue) ? ROLES : ROLES - 1;
+    for (size_t role = 0; opened && role < store->worker_count; role++)
         opened = hg_worker_open(store->workers[role], store->queue, (enum hg_role)role, error);
     if (opened)
         return store;
@@ -93,7 +97,7 @@ bool hg_store_start(struct hg_store *store, const struct hg_observer *observer,
     store->writer.observer = *observer;
     if (hg_queue_is_shared(store->queue) && !set_clock(store, error))
         return false;
-    for (size_t role = 0; role < ROLES; role++)
+    for (size_t role = 0; role < store->worker_count; role++)
         if (!hg_worker_start(store->workers[role], error))
             return false;
     return true;
@@ -140,8 +144,9 @@ HG_LOOP_CALLBACK(depart)
     struct hg_link *link = context;
     struct hg_letters *reads = &link->outgoing[HG_ROLE_READER];
 
-    hg_mailbox_post_all(link->store->writer.worker.mailbox, &link->outgoing[HG_ROLE_WRITER]);
-    hg_mailbox_post_all(link->store->upkeep.mailbox, &link->outgoing[HG_ROLE_UPKEEP]);
+    for (size_t role = 0; role < link->store->worker_count; role++)
+        if (role != HG_ROLE_READER)
+            hg_mailbox_post_all(link->store->workers[role]->mailbox, &link->outgoing[role]);
     for (; link->reads < READS_AT_ONCE && !STAILQ_EMPTY(reads); link->reads++)
         hg_mailbox_post(link->store->reader.mailbox, hg_letters_next(reads));
 }
@@ -224,7 +229,10 @@ void hg_link_commit(struct hg_link *link, struct hg_write *write,
     write->context = context;
     write->group.status = 0;
     write->task.done = write_done; /* with no `run`, which is how the writer knows a write */
-    hg_link_submit(link, HG_ROLE_WRITER, &write->task);
+
+    bool apart =
+        !write->joined && !write->series && hg_queue_can_finish(link->store->queue, &write->group);
+    hg_link_submit(link, apart ? HG_ROLE_FINISHER : HG_ROLE_WRITER, &write->task);
 }
 
 /* The writer reads the changes after any task that has seen a version newer than its own. */

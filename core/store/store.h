@@ -1,5 +1,5 @@
 /*
- * The queue, as the loops see it: three threads that do its blocking work, and for each loop a
+ * The queue, as the loops see it: a few threads that do its blocking work, and for each loop a
  * link that carries tasks to them and brings the answers back.
  */
 #ifndef HG_STORE_STORE_H
@@ -39,10 +39,14 @@ void hg_link_close(struct hg_link *link);
 /* The loop's own mailbox. */
 struct hg_mailbox *hg_link_mailbox(const struct hg_link *link);
 
-/* Tasks and writes leave together at the end of the loop's turn, and keep their order. */
+/* Tasks and writes leave together at the end of the loop's turn, and those of one role keep their
+ * order. */
 void hg_link_submit(struct hg_link *link, enum hg_role role, struct hg_task *task);
 
-/* The caller keeps its reference to the write until `done`, and may then commit it again. */
+/*
+ * The caller keeps its reference to the write until `done`, and may then commit it again. It goes
+ * to the writer, unless it only finishes a job and the queue has a finisher.
+ */
 void hg_link_commit(struct hg_link *link, struct hg_write *write,
                     void (*done)(struct hg_write *write), void *context);
 

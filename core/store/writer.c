@@ -4,7 +4,9 @@
  * many. Other tasks wait until the writes that came with them are committed.
  *
  * Everything that a loop hears from here arrives in the order in which it happened, and after the
- * catalogue changes that it saw. The delivery loop's bookkeeping rests on that.
+ * catalogue changes that it saw. The delivery loop's bookkeeping rests on that. The finisher's
+ * answers stand outside that order, which does no harm: a lane holds a job until its answer, and a
+ * fetch passes over what is held.
  */
 #include "store/writer.h"
 
@@ -27,6 +29,8 @@ enum {
     SWEEP_TIME_US = 10000,
     SWEEP_PAUSE = HG_SECOND,
     SWEEP_BREATH = 2, /* ms between the steps of a long sweep */
+    BUSY_GROUPS = 8,
+    LONGEST_GATHERING_US = 10000,
 };
 
 struct batch {
@@ -101,7 +105,8 @@ static bool read_changes(struct hg_writer *writer)
 
 static bool follow_catalog(struct hg_writer *writer, const struct hg_call *call)
 {
-    return call->catalog_version <= writer->catalog_version || read_changes(writer);
+    return !writer->records.changed || call->catalog_version <= writer->catalog_version ||
+           read_changes(writer);
 }
 
 /* Once it is locked out, that is why it fails, and it has said so. */
@@ -212,6 +217,7 @@ static void commit(struct hg_writer *writer, struct batch *batch)
     task->succeeded = hg_sealing_commit(writer->keyring, writer->worker.session, &task->call,
                                         batch->groups, batch->count);
     writer->commit_us = hg_clock_monotonic_us() - began_us;
+    writer->commit_groups = batch->count;
     measure(batch, writer->commit_us);
     writer->failed_at = task->succeeded ? 0 : hg_clock_monotonic();
 
@@ -299,4 +305,19 @@ static int64_t sweep(struct hg_worker *worker)
 void hg_writer_prepare(struct hg_writer *writer)
 {
     writer->worker = (struct hg_worker){.name = "writer", .serve = serve, .chore = sweep};
+}
+
+/* No producer waits for these, so under load they gather, and take less from those that do. */
+static void serve_at_leisure(struct hg_worker *worker, struct hg_letters *tasks)
+{
+    const struct hg_writer *writer = HG_CONTAINER(worker, struct hg_writer, worker);
+
+    serve(worker, tasks);
+    if (writer->commit_groups >= BUSY_GROUPS && writer->commit_us < LONGEST_GATHERING_US)
+        usleep((useconds_t)(LONGEST_GATHERING_US - writer->commit_us));
+}
+
+void hg_writer_prepare_finisher(struct hg_writer *writer)
+{
+    writer->worker = (struct hg_worker){.name = "finisher", .serve = serve_at_leisure};
 }

@@ -10,6 +10,9 @@
 
 #include <string.h>
 
+/* As take_turn() has them. */
+enum turn { TO_ADD = 1, TO_SETTLE = 2, FOR_ANYTHING = 3 };
+
 /* Writes a group's elements of one of a round's arrays. */
 typedef void part_writer(struct hg_wire *wire, const struct hg_group *group, struct hg_owner owner);
 
@@ -170,15 +173,16 @@ static void write_groups(struct hg_wire *wire, struct hg_group *const *groups, s
     hg_wire_close(wire, outer);
 }
 
-bool hg_pg_commit(void *opened, struct hg_call *call, struct hg_group *const *groups, size_t count)
+static bool commit(struct hg_pg_session *session, struct hg_call *call,
+                   struct hg_group *const *groups, size_t count, enum turn turn)
 {
     enum { CATALOG, BASE, VERDICTS };
-    struct hg_pg_session *session = opened;
     struct hg_wire *wire = &session->arguments;
     hg_wire_id(wire, &session->node->id);
     hg_wire_text(wire, session->node->pgmq);
     hg_wire_bigint(wire, call->now_ms);
     hg_wire_bigint(wire, call->timeout_ms);
+    hg_wire_integer(wire, turn);
     write_groups(wire, groups, count);
 
     int64_t *numbers = hg_allocate((VERDICTS + count) * sizeof *numbers);
@@ -191,4 +195,18 @@ bool hg_pg_commit(void *opened, struct hg_call *call, struct hg_group *const *gr
     }
     free(numbers);
     return committed;
+}
+
+bool hg_pg_commit(void *opened, struct hg_call *call, struct hg_group *const *groups, size_t count)
+{
+    enum turn turn = TO_ADD;
+    for (size_t i = 0; i < count; i++)
+        if (!groups[i]->message || groups[i]->erasure_count > 0)
+            turn = FOR_ANYTHING;
+    return commit(opened, call, groups, count, turn);
+}
+
+bool hg_pg_finish(void *opened, struct hg_call *call, struct hg_group *const *groups, size_t count)
+{
+    return commit(opened, call, groups, count, TO_SETTLE);
 }

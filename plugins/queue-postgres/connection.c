@@ -11,7 +11,7 @@
 #include <poll.h>
 #include <string.h>
 
-enum { FIRST_PAUSE_MS = 50, LONGEST_PAUSE_MS = 1000, MOST_ARGUMENTS = 8, BINARY = 1 };
+enum { FIRST_PAUSE_MS = 50, LONGEST_PAUSE_MS = 1000, MOST_ARGUMENTS = 9, BINARY = 1 };
 
 /* An unescaped @ or / in a password, or an empty value before it, moves it into another part. */
 static bool may_hold_password(const PQconninfoOption *part)

@@ -69,8 +69,9 @@ static char *write_script(struct state state)
     size_t size;
     FILE *out = hg_must(open_memstream(&script, &size));
 
-    /* The lock is that of take_turn(). The schema may have been made for a role that cannot. */
-    fputs("SELECT pg_advisory_xact_lock(x'686f6f6b67617465'::bigint);\n"
+    /* The locks are those of take_turn(). The schema may have been made for a role that cannot. */
+    fputs("SELECT pg_advisory_xact_lock(x'686f6f6b67617465'::bigint),\n"
+          "       pg_advisory_xact_lock(x'686f6f6b646f6e65'::bigint);\n"
           "SET LOCAL search_path = hookgate, pg_temp;\n",
           out);
     if (!state.has_schema)

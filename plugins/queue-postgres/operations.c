@@ -256,6 +256,7 @@ const struct hg_queue_operations hg_pg_operations = {
     .open_session = hg_pg_session_open,
     .close_session = hg_pg_session_close,
     .commit = hg_pg_commit,
+    .finish = hg_pg_finish,
     .fetch = fetch,
     .scan = scan,
     .read_records = read_records,

@@ -30,7 +30,7 @@ void hg_pg_session_close(void *opened)
 
 static PGresult *run(struct hg_pg_session *session, const char *function, int64_t timeout_ms)
 {
-    static const char placeholders[] = "$1, $2, $3, $4, $5, $6, $7, $8";
+    static const char placeholders[] = "$1, $2, $3, $4, $5, $6, $7, $8, $9";
     struct hg_wire *arguments = &session->arguments;
     int count = (int)arguments->nest.count;
     char sql[128];

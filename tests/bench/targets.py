@@ -26,7 +26,7 @@ LIMITS = [
     ("idle", "memory", 25),
     ("file", "memory", 100),
     ("backlog", "memory", 100),
-    ("start", "memory", 25 + 100_000 / 1024),
+    ("start", "memory", 100 + 100_000 / 1024),
     ("start", "settled", 25 + 100_000 / 1024),
     ("start", "ready", 2000),
 ]

@@ -103,6 +103,29 @@ TRIAL(a_session_reconnects_once_it_may)
     hg_expect_rows(trial, "scan()", "a");
 }
 
+static bool commits_soon(struct hg_trial *trial, struct hg_session *session, struct hg_group *group)
+{
+    struct hg_call call = trial->call;
+    call.timeout_ms = 200;
+    return hg_session_commit(session, &call, &group, 1);
+}
+
+TRIAL(adding_and_finishing_wait_only_for_their_own_turns)
+{
+    struct hg_group *done = hg_draft_group(trial), *retried = hg_draft_group(trial);
+    hg_draft_revision(trial, done, hg_trial_publish(trial, "a", HG_TRIAL_NOW).job, HG_NEVER);
+    hg_draft_revision(trial, retried, hg_trial_publish(trial, "a", HG_TRIAL_NOW).job, 1);
+
+    SQL("BEGIN; SELECT hookgate.take_turn(30000, false, 1)");
+    hg_trial_store(trial, done);
+    assert_false(commits_soon(trial, trial->node->writer, hg_draft_publish(trial, "a", 1).group));
+    SQL("COMMIT; BEGIN; SELECT hookgate.take_turn(30000, false, 2)");
+    hg_trial_publish(trial, "a", HG_TRIAL_NOW);
+    assert_false(commits_soon(trial, trial->node->finisher, done));
+    assert_false(commits_soon(trial, trial->node->writer, retried));
+    SQL("COMMIT");
+}
+
 enum { RACED_COMMITS = 100 };
 
 struct racer {
@@ -196,6 +219,7 @@ int main(void)
         TEST(commits_are_synchronous_whatever_the_database_says),
         TEST(a_frozen_server_costs_a_call_its_timeout),
         TEST(a_session_reconnects_once_it_may),
+        TEST(adding_and_finishing_wait_only_for_their_own_turns),
         TEST(racing_nodes_skip_no_message_and_claim_each_key_once),
     };
     int failed = conform("TEST_POSTGRES");

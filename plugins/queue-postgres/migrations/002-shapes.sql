@@ -133,7 +133,12 @@ $$;
 -- wake-ups are numbered in commit order, nothing changes between a check and its write, and there
 -- is no deadlock. Finer locks would win little: two batches nearly always share an application.
 -- Producers and readers never take a turn.
-CREATE FUNCTION take_turn(timeout_ms bigint, durable boolean) RETURNS void LANGUAGE plpgsql AS $$
+--
+-- But two kinds of write touch nothing in common, and run side by side. Turn 1 is for adding: it
+-- changes no stored message, delivery, job or attempt. Turn 2 is for finishing jobs and tallying
+-- them: it numbers nothing, and changes no lane, key or record. Turn 3 is both, for anything else.
+CREATE FUNCTION take_turn(timeout_ms bigint, durable boolean, turn integer DEFAULT 3) RETURNS void
+LANGUAGE plpgsql AS $$
 BEGIN
     IF current_setting('transaction_isolation') <> 'read committed' THEN
         RAISE 'hookgate needs: ALTER ROLE % SET default_transaction_isolation = ''read committed''',
@@ -144,5 +149,7 @@ BEGIN
                        CASE WHEN NOT durable THEN 'off'
                             ELSE replace(current_setting('synchronous_commit'), 'off', 'on') END,
                        true),
-            pg_advisory_xact_lock(x'686f6f6b67617465'::bigint); -- "hookgate"
+            -- In ASCII, "hookgate" and "hookdone".
+            CASE WHEN turn <> 2 THEN pg_advisory_xact_lock(x'686f6f6b67617465'::bigint) END,
+            CASE WHEN turn <> 1 THEN pg_advisory_xact_lock(x'686f6f6b646f6e65'::bigint) END;
 END $$;

@@ -254,8 +254,8 @@ END $$;
 -- Gives the key of each conflict, and then: the catalogue's version; the number that, added to a
 -- group's place, is its message's sequence; and the verdicts.
 CREATE FUNCTION commit_groups(this_node uuid, pgmq text, now_ms bigint, timeout_ms bigint,
-                              group_slots integer[], created bigint[], event_types text[],
-                              rounds round[])
+                              turn integer, group_slots integer[], created bigint[],
+                              event_types text[], rounds round[])
 RETURNS TABLE (key unique_key, numbers bigint[]) LANGUAGE plpgsql AS $$
 DECLARE
     verdicts integer[] := array_fill(1, ARRAY[coalesce(cardinality(group_slots), 0)]);
@@ -266,11 +266,12 @@ DECLARE
     tokens bigint[];
     others_slots integer[];
 BEGIN
-    PERFORM take_turn(timeout_ms, durable => true);
+    PERFORM take_turn(timeout_ms, durable => true, turn => turn);
     SELECT array_agg(token), array_agg(slot) FILTER (WHERE node <> this_node),
            (SELECT * FROM catalog_version()),
-           setval('message_numbers', nextval('message_numbers') + cardinality(verdicts))
-               - cardinality(verdicts)
+           CASE WHEN turn = 2 THEN 0
+                ELSE setval('message_numbers', nextval('message_numbers') + cardinality(verdicts))
+                     - cardinality(verdicts) END
     INTO tokens, others_slots, catalog, base FROM (SELECT * FROM slots ORDER BY slot) s;
 
     FOREACH writes IN ARRAY coalesce(rounds, '{}') LOOP

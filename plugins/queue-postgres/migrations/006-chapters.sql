@@ -83,7 +83,7 @@ BEGIN
 
     -- Nor is the disk waited for during it.
     PERFORM max(status) FROM deliveries_between(c.application, c.after_sequence, c.last_sequence);
-    PERFORM take_turn(timeout_ms, durable => false);
+    PERFORM take_turn(timeout_ms, durable => false, turn => 2);
     UPDATE floors SET floor = cut.sequence WHERE source = 'chapters' AND floor = reached;
     IF FOUND AND c.last_sequence IS NOT NULL THEN
         INSERT INTO chapters SELECT c.*;

@@ -119,7 +119,7 @@ BEGIN
     IF this_node IS DISTINCT FROM (SELECT * FROM leader()) THEN
         RETURN;
     END IF;
-    PERFORM take_turn(timeout_ms, durable => false);
+    PERFORM take_turn(timeout_ms, durable => false, turn => 1);
     RETURN QUERY
     WITH page AS (
         SELECT l.ctid AS location, l.name, (SELECT due_ms FROM earliest_job(l)) AS due_ms,

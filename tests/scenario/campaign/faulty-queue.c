@@ -104,6 +104,7 @@ static bool fetch_falsely(void *session, struct hg_call *call, struct hg_fetch *
 
 /* clang-format off */
 WRAP(commit, commit_falsely, OF(struct hg_group *const *groups, size_t size), groups, size)
+WRAP(finish, real->finish, OF(struct hg_group *const *groups, size_t size), groups, size)
 WRAP(fetch, fetch_falsely, OF(struct hg_fetch *const *fetches, size_t size, size_t bytes),
      fetches, size, bytes)
 WRAP(scan, real->scan, OF(const char *after, size_t limit), after, limit)
@@ -161,6 +162,7 @@ const struct hg_plugin *hg_plugin(void)
         .lease = real->lease ? lease : NULL,
         .poll = real->poll ? poll : NULL,
         .read_intake = real->read_intake ? read_intake : NULL,
+        .finish = real->finish ? finish : NULL,
     };
     plugin = *inner;
     plugin.name = "faulty";

@@ -13,7 +13,8 @@ from program import compile_library
 from traffic import SETTINGS, STALL, Traffic
 
 # How far to go with each. Those called on a timer would never run out of calls.
-OPERATIONS = dict.fromkeys(["commit", "fetch", "read_records", "read_keys", "page_keys"], 100)
+OPERATIONS = dict.fromkeys(["commit", "finish", "fetch"], 100)
+OPERATIONS |= dict.fromkeys(["read_records", "read_keys", "page_keys"], 100)
 OPERATIONS |= dict.fromkeys(["scan", "list", "count", "totals", "sweep", "maintain"], 3)
 OPERATIONS |= {"lease": 3, "poll": 10, "read_intake": 3}
 
@@ -133,7 +134,7 @@ def test_sweep(faulty, receive, request, tmp_path, seed, size, result, kind, whe
         numbers = size([most // 16], range(1, most + 1))
         return itertools.takewhile(meets, (f"{operation} {each} {when}" for each in numbers))
 
-    chosen = size({"commit": 100, "fetch": 16}, OPERATIONS)
+    chosen = size({"commit": 100, "finish": 16, "fetch": 16}, OPERATIONS)
     met = [fault for each in chosen.items() for fault in faults_of(*each)]
     assert met
     result(f"{len(met)} calls failed, one in each run")

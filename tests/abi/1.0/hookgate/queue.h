@@ -3,7 +3,7 @@
  *
  * It is plain blocking code. The host opens one instance, then one session for each role, and
  * calls each session from a thread of its own: sessions run side by side, but none gets two calls
- * at once. There is one write, commit(). Everything that is read comes back as rows through
+ * at once. There is one kind of write, commit(). Everything that is read comes back as rows through
  * hg_call.emit(). A read sees every commit that returned before it began, and never half a group.
  *
  * What is stored:
@@ -335,9 +335,10 @@ struct hg_news {
 };
 
 enum hg_role {
-    HG_ROLE_WRITER, /* commit, fetch, scan, read_records, sweep, poll, read_intake */
-    HG_ROLE_READER, /* list, count, totals, read_keys, page_keys, read_intake */
-    HG_ROLE_UPKEEP, /* maintain, lease */
+    HG_ROLE_WRITER,   /* commit, fetch, scan, read_records, sweep, poll, read_intake */
+    HG_ROLE_READER,   /* list, count, totals, read_keys, page_keys, read_intake */
+    HG_ROLE_UPKEEP,   /* maintain, lease */
+    HG_ROLE_FINISHER, /* finish; opened only for a queue that has it */
 };
 
 /*
@@ -413,6 +414,13 @@ struct hg_queue_operations {
      */
     bool (*read_intake)(void *session, struct hg_call *call, enum hg_intake_list list,
                         int64_t after, size_t limit, size_t max_bytes);
+
+    /*
+     * Optional, for a queue that can take two writes at once. It is commit(), for groups that only
+     * remove one job, with at most its delivery and its attempt, and name no catalogue version.
+     */
+    bool (*finish)(void *session, struct hg_call *call, struct hg_group *const *groups,
+                   size_t count);
 };
 
 #ifdef __cplusplus
