@@ -1,5 +1,6 @@
 """The dashboard as a person uses it: by the names of what is on the screen."""
 
+import contextlib
 import re
 from urllib.parse import urlsplit
 
@@ -45,14 +46,8 @@ class Tab:
         assert self.page.locator("body script, body b, img[src=x]").count() == 0
 
     def visit(self, address):
-        self.page.evaluate(
-            """(address) => new Promise((resolve) => {
-                addEventListener('hashchange', () => resolve(), { once: true });
-                location.hash = address;
-            })""",
-            address,
-        )
-        self.settle()
+        with self._moving():
+            self.page.evaluate("(address) => { location.hash = address; }", address)
 
     def front(self):
         """The open dialog, or else the page."""
@@ -62,18 +57,18 @@ class Tab:
         return self.front().get_by_role("button", name=name, exact=True)
 
     def press(self, name):
+        self.settle()  # or the button could be that of a page which is about to be replaced
         self.button(name).first.click()
 
     def follow(self, name, within="main"):
-        before = self.page.url
-        self.page.locator(within).get_by_role("link", name=name).first.click()
-        expect(self.page).not_to_have_url(before)
-        self.settle()
+        with self._moving():
+            self.page.locator(within).get_by_role("link", name=name).first.click()
 
     def field(self, label):
         return self.front().get_by_label(label, exact=True)
 
     def fill(self, values):
+        self.settle()
         for label, value in values.items():
             self.field(label).fill(value)
 
@@ -86,6 +81,20 @@ class Tab:
     def has_rows(self, *texts):
         expect(self.page.locator("tbody tr")).to_have_count(len(texts))
         expect(self.page.locator("tbody tr")).to_contain_text(list(texts))
+
+    @contextlib.contextmanager
+    def _moving(self):
+        """The address changes some time before the page hears of it, and only then is it busy."""
+        self.page.evaluate(
+            """() => {
+                const { dataset } = document.documentElement;
+                dataset.moved = 'no';
+                addEventListener('hashchange', () => { dataset.moved = 'yes'; }, { once: true });
+            }"""
+        )
+        yield
+        expect(self.page.locator("html")).to_have_attribute("data-moved", "yes")
+        self.settle()
 
     def _on_console(self, message):
         """A breach of the Content-Security-Policy is among these."""

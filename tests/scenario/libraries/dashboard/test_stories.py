@@ -234,6 +234,7 @@ def test_an_endpoint_is_paused_recovered_given_credentials_and_deleted(
     tab.page.keyboard.press("Enter")  # which is Cancel
     expect(tab.page.locator("dialog")).to_have_count(0)
     assert api.get(path) == saved
+    tab.expected_refusals = {"404"}  # of a refresh that crosses the deletion
     tab.press("Delete endpoint")
     tab.press("Delete")
     tab.shows("No endpoints yet")
