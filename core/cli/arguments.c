@@ -47,7 +47,7 @@ static void print_help(const char *command, const struct hg_usage *usage,
         printf("  %-3s %-22s %s\n", i < SHARED_FLAGS ? letters[i] : "", form, flag->help);
         free(form);
     }
-    printf("\nWith no -c, it reads %s/hookgate.yaml.\n", HG_CONF_DIR);
+    printf("\nThe installed configuration, which -c replaces, is %s/hookgate.yaml.\n", HG_CONF_DIR);
 }
 
 static void explain_mistake(int code, const char *word, const struct hg_usage *usage,

@@ -22,7 +22,7 @@ int hg_command_plugin(int argc, char **argv)
         .description =
             "`list` prints each plugin that can be found, with its options.\n\n"
             "`new` writes a working signer, retry or queue plugin in the new folder KIND-NAME.\n\n"
-            "`test` tries a plugin against the rules for its kind. It reads no configuration:\n"
+            "`test` tries a plugin against the rules for its kind. It reads no installed file:\n"
             "-c and --set give the plugin's own options, as in --set max_size=1GiB. A queue's\n"
             "paths lead to a temporary folder unless they are given; any other storage must be\n"
             "one that no gateway is using.",

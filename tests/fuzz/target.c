@@ -10,8 +10,8 @@
 #include <string.h>
 
 const struct target *const targets[] = {
-    &api_target,     &configuration_target, &cursor_target, &address_target,
-    &scanner_target, &template_target,      NULL,
+    &api_target,   &configuration_target, &cursor_target,   &address_target,
+    &reply_target, &scanner_target,       &template_target, NULL,
 };
 
 void fail_property(const char *file, int line, const char *property)

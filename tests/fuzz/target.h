@@ -27,7 +27,7 @@ struct target {
 };
 
 extern const struct target address_target, api_target, configuration_target, cursor_target,
-    scanner_target, template_target;
+    reply_target, scanner_target, template_target;
 
 /* Ends with NULL. */
 extern const struct target *const targets[];
