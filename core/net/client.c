@@ -163,11 +163,15 @@ static int64_t time_left(const struct call *call)
     return call->deadline - hg_clock_monotonic();
 }
 
-/* A request is repeated on a new connection, since the other kept ones may be as dead. */
+/*
+ * A request is repeated on a new connection, since the other kept ones may be as dead. So is the
+ * last try of a declined one: a server that takes only so many on a connection takes the first.
+ */
 static bool reuse(struct call *call)
 {
     call->stage = RUNNING;
-    return !call->repeated && hg_pool_reuse(call->client->pool, &call->transfer);
+    return !call->repeated && call->declines < DECLINE_LIMIT - 1 &&
+           hg_pool_reuse(call->client->pool, &call->transfer);
 }
 
 /* Takes the first untried address of each family; to a proxy, they are all of one. */

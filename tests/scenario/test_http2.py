@@ -80,6 +80,18 @@ def test_a_request_that_was_not_acted_on_costs_no_attempt(api, receive, step, co
     assert (len(receiver.requests), receiver.connections) == (3, connections)
 
 
+def test_a_request_that_shared_connections_keep_refusing_gets_its_own(api, receive):
+    def take_only_the_first(session, stream):
+        if stream == 1:
+            answer(session, stream, 200)
+        else:
+            refuse(session, stream)
+
+    app = api.app(webhookUrl=receive(take_only_the_first).url)
+    app.settled(app.publish())
+    assert app.attempts(app.publish())[0]["outcome"] == "success"
+
+
 def test_each_odd_reply_is_recorded_for_what_it_was(api, receive):
     def stray_header(session, stream):
         answer(session, stream, 200, [("Connection", "keep-alive")])
