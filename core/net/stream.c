@@ -114,6 +114,9 @@ bool hg_stream_has_input(const struct hg_stream *stream)
 
 void hg_stream_await_both(struct hg_stream *stream, bool writing)
 {
+    /* In a renegotiation, a write may be waiting for input, and a read for room. */
+    if (stream->tls)
+        writing = SSL_want_write(stream->tls);
     await(stream, writing ? EV_READ | EV_WRITE : EV_READ);
 }
 

@@ -34,7 +34,7 @@ ssize_t hg_stream_shake_hands(struct hg_stream *stream);
 /* Whether OpenSSL has read ahead. The socket will not announce that. */
 bool hg_stream_has_input(const struct hg_stream *stream);
 
-/* Calls back when the socket has input, and, if `writing`, when it has room for output. */
+/* Calls back when the socket has input, and when it has room, if `writing` waits for that. */
 void hg_stream_await_both(struct hg_stream *stream, bool writing);
 
 /* Calls back when there is something to read. */

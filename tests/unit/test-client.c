@@ -6,12 +6,14 @@
 #include "base/text.h"
 #include "net/client.h"
 #include "net/server.h"
+#include "net/stream.h"
 
 #include <dirent.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include <setjmp.h>
@@ -208,6 +210,33 @@ static void running_out_of_descriptors_is_the_gateways_own_fault(void **state)
     assert_int_equal(by_name, HG_OUTCOME_INTERNAL);
 }
 
+HG_LOOP_CALLBACK(count_call)
+{
+    ++*(int *)context;
+}
+
+/* A first handshake stands in for one that a receiver asks for later, and then stalls. */
+static void a_write_that_waits_for_the_peers_handshake_does_not_spin(void **state)
+{
+    SSL_CTX *context = SSL_CTX_new(TLS_client_method());
+    SSL *tls = SSL_new(context);
+    struct hg_stream stream;
+    int ends[2], calls = 0;
+
+    (void)state;
+    assert_int_equal(socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, ends), 0);
+    SSL_set_connect_state(tls);
+    hg_stream_open(&stream, world.loop, ends[0], tls, count_call, &calls);
+    assert_int_equal(hg_stream_write(&stream, "x", 1), 0);
+    hg_stream_await_both(&stream, true);
+    event_base_loop(world.loop, EVLOOP_ONCE | EVLOOP_NONBLOCK);
+
+    hg_stream_close(&stream);
+    close(ends[1]);
+    SSL_CTX_free(context);
+    assert_int_equal(calls, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -220,6 +249,8 @@ int main(void)
                                         start, stop),
         cmocka_unit_test_setup_teardown(running_out_of_descriptors_is_the_gateways_own_fault, start,
                                         stop),
+        cmocka_unit_test_setup_teardown(a_write_that_waits_for_the_peers_handshake_does_not_spin,
+                                        start, stop),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
