@@ -125,7 +125,7 @@ static void shake_hands(struct hg_channel *channel)
     ssize_t done = hg_stream_shake_hands(&channel->stream);
 
     if (done < 0) {
-        hg_ticket_clear(channel->ticket); /* which may be the cause */
+        hg_ticket_revoke(channel->handshake.ticket); /* which may be the cause */
         lose(channel);
     } else if (done > 0) {
         channel->protocol = tls && hg_handshake_chose_http2(tls) ? hg_http2_new() : hg_http1_new();
@@ -164,7 +164,7 @@ static void on_dialed(void *context, int socket)
     channel->dial = NULL;
     if (socket >= 0) {
         if (transfer->url->secure &&
-            !(tls = hg_handshake_prepare(channel->home->tls, transfer, channel->ticket)))
+            !(tls = hg_handshake_prepare(&channel->handshake, channel->home->tls, transfer)))
             hg_transfer_fail(transfer, HG_TRANSFER_FAILED, HG_OUTCOME_TLS,
                              "TLS handshake failed: the client certificate cannot be used");
         hg_stream_open(&channel->stream, channel->home->loop, socket, tls, on_socket, channel);
@@ -191,7 +191,7 @@ void hg_channel_open(struct hg_channel *channel, struct hg_channel_home *home,
 {
     *channel = (struct hg_channel){
         .home = home,
-        .ticket = ticket,
+        .handshake.ticket = ticket,
         .dial = hg_dial_start(home->dialer, path, transfer, on_dialed, channel),
         .prompt = hg_loop_timer(home->loop, on_prompt, channel),
     };

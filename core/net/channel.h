@@ -21,7 +21,7 @@ struct hg_channel_home {
 /* Only channel.c reads its fields. It stays in place. */
 struct hg_channel {
     struct hg_channel_home *home;
-    struct hg_ticket *ticket;
+    struct hg_handshake handshake;
     struct hg_dial *dial;         /* until there is a socket */
     struct hg_stream stream;      /* from then until it is lost */
     struct hg_protocol *protocol; /* from the end of the handshake */

@@ -59,15 +59,21 @@ static void free_call(struct call *call)
     free(call);
 }
 
+static void add_remark(struct hg_buffer *note, const char *remark)
+{
+    hg_buffer_format(note, "%s%s", note->size > 0 ? "; " : "", remark);
+}
+
 static void finish(struct call *call)
 {
     struct hg_client *client = call->client;
     struct hg_buffer *note = &call->transfer.note;
     const struct hg_response *response = &call->transfer.response;
 
+    if (response->status / 100 == 2 && !hg_transfer_is_sent(&call->transfer))
+        add_remark(note, "the receiver accepted it without taking the whole body");
     if (call->repeated)
-        hg_buffer_format(note, "%ssent again after a kept connection closed with no reply",
-                         note->size > 0 ? "; " : "");
+        add_remark(note, "sent again after a kept connection closed with no reply");
 
     struct hg_post_result result = {
         .outcome = call->transfer.progress.outcome,

@@ -36,20 +36,21 @@ static const char *describe(long code)
     return NULL;
 }
 
-void hg_ticket_clear(struct hg_ticket *ticket)
+void hg_ticket_revoke(struct hg_ticket *ticket)
 {
     SSL_SESSION_free(ticket->session);
-    *ticket = (struct hg_ticket){0};
+    *ticket = (struct hg_ticket){.dated = hg_clock_monotonic()};
 }
 
 /* Here and where it is used, a copy: OpenSSL spoils a session that it has used or seen cut. */
 static int keep_session(SSL *tls, SSL_SESSION *session)
 {
-    struct hg_ticket *ticket = SSL_get_app_data(tls);
+    const struct hg_handshake *handshake = SSL_get_app_data(tls);
+    struct hg_ticket *ticket = handshake->ticket;
 
-    if (!SSL_session_reused(tls)) {
-        hg_ticket_clear(ticket);
-        *ticket = (struct hg_ticket){hg_must(SSL_SESSION_dup(session)), hg_clock_monotonic()};
+    if (!SSL_session_reused(tls) && handshake->began > ticket->dated) {
+        SSL_SESSION_free(ticket->session);
+        *ticket = (struct hg_ticket){hg_must(SSL_SESSION_dup(session)), handshake->began};
     }
     return 0;
 }
@@ -130,12 +131,14 @@ static bool expect_host(SSL *tls, const struct hg_url *url)
     return set;
 }
 
-SSL *hg_handshake_prepare(SSL_CTX *context, const struct hg_transfer *transfer,
-                          struct hg_ticket *ticket)
+SSL *hg_handshake_prepare(struct hg_handshake *handshake, SSL_CTX *context,
+                          const struct hg_transfer *transfer)
 {
+    const struct hg_ticket *ticket = handshake->ticket;
     SSL *tls = hg_must(SSL_new(context));
 
-    if (!expect_host(tls, transfer->url) || !SSL_set_app_data(tls, ticket) ||
+    handshake->began = hg_clock_monotonic();
+    if (!expect_host(tls, transfer->url) || !SSL_set_app_data(tls, handshake) ||
         (transfer->identity && !hg_identity_apply(transfer->identity, tls))) {
         SSL_free(tls);
         return NULL;

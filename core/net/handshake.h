@@ -7,20 +7,27 @@
 /* What may be resumed with one peer. Zeroed, it holds nothing. */
 struct hg_ticket {
     SSL_SESSION *session;
-    int64_t verified_at; /* monotonic */
+    int64_t dated; /* monotonic: when its handshake began, or else when the last was revoked */
 };
 
-void hg_ticket_clear(struct hg_ticket *ticket);
+/* Drops its session, and refuses any that a handshake which has already begun may yet bring. */
+void hg_ticket_revoke(struct hg_ticket *ticket);
+
+/* One connection's use of a ticket. */
+struct hg_handshake {
+    struct hg_ticket *ticket;
+    int64_t began;
+};
 
 /* It trusts the roots of its certificate store, which is empty at first. */
 SSL_CTX *hg_handshake_context(void);
 
 /*
- * For a transfer's new connection, or NULL if OpenSSL will not take its identity. `ticket` is used
- * and renewed, and must outlive the connection.
+ * For a transfer's new connection, or NULL if OpenSSL will not take its identity. `handshake` has
+ * its ticket set, and both must outlive the connection.
  */
-SSL *hg_handshake_prepare(SSL_CTX *context, const struct hg_transfer *transfer,
-                          struct hg_ticket *ticket);
+SSL *hg_handshake_prepare(struct hg_handshake *handshake, SSL_CTX *context,
+                          const struct hg_transfer *transfer);
 
 bool hg_handshake_chose_http2(const SSL *tls);
 

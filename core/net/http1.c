@@ -193,8 +193,7 @@ static void remove_transfer(struct hg_protocol *protocol, struct hg_transfer *tr
 {
     struct http1 *http1 = http1_of(protocol);
 
-    http1->spent |= !http1->replied || transfer->progress.unflushed ||
-                    transfer->progress.taken < transfer->body.size;
+    http1->spent |= !http1->replied || !hg_transfer_is_sent(transfer);
     http1->transfer = NULL;
     hg_buffer_clear(&http1->name);
     hg_buffer_clear(&http1->value);

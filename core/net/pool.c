@@ -56,7 +56,7 @@ static void sweep_later(struct hg_pool *pool)
 
 static bool has_ticket(const struct hg_pool *pool, const struct peer *peer, int64_t now)
 {
-    return peer->ticket.session && now - peer->ticket.verified_at < pool->age_ms;
+    return peer->ticket.session && now - peer->ticket.dated < pool->age_ms;
 }
 
 static void wake(struct hg_pool *pool, struct peer *peer)
@@ -69,7 +69,7 @@ static void forget(struct hg_pool *pool, struct peer *peer)
 {
     wake(pool, peer);
     HASH_DEL(pool->peers, peer);
-    hg_ticket_clear(&peer->ticket);
+    hg_ticket_revoke(&peer->ticket);
     free(peer);
 }
 
@@ -197,7 +197,7 @@ void hg_pool_trust(struct hg_pool *pool, X509_STORE *roots)
 {
     SSL_CTX_set_cert_store(pool->home.tls, roots);
     for (struct peer *peer = pool->peers; peer; peer = peer->hh.next)
-        hg_ticket_clear(&peer->ticket);
+        hg_ticket_revoke(&peer->ticket);
 }
 
 static struct peer *find_peer(struct hg_pool *pool, const struct hg_buffer *name)
@@ -235,8 +235,10 @@ static struct peer *join_peer(struct hg_pool *pool, const struct hg_buffer *name
     } else if (peer->member_count == 0) {
         wake(pool, peer);
     }
-    if (!has_ticket(pool, peer, hg_clock_monotonic()))
-        hg_ticket_clear(&peer->ticket);
+    if (!has_ticket(pool, peer, hg_clock_monotonic())) {
+        SSL_SESSION_free(peer->ticket.session);
+        peer->ticket.session = NULL;
+    }
     peer->member_count++;
     return peer;
 }

@@ -92,12 +92,15 @@ struct hg_bytes hg_transfer_take(struct hg_transfer *transfer, size_t most)
     return (struct hg_bytes){data, size};
 }
 
+bool hg_transfer_is_sent(const struct hg_transfer *transfer)
+{
+    return transfer->progress.taken == transfer->body.size && !transfer->progress.unflushed;
+}
+
 bool hg_transfer_owes_body(const struct hg_transfer *transfer)
 {
-    const struct hg_progress *progress = &transfer->progress;
-
-    return transfer->response.status / 100 == 2 && !progress->unwanted &&
-           (progress->taken < transfer->body.size || progress->unflushed);
+    return transfer->response.status / 100 == 2 && !transfer->progress.unwanted &&
+           !hg_transfer_is_sent(transfer);
 }
 
 static void note_redirect(const char *location, struct hg_buffer *note)

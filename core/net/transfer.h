@@ -65,6 +65,9 @@ bool hg_transfer_next_header(const struct hg_transfer *transfer, struct hg_trans
 /* Gives the next piece of the body, of up to `most` bytes, for the connection's output. */
 struct hg_bytes hg_transfer_take(struct hg_transfer *transfer, size_t most);
 
+/* Whether all of its body has reached the socket. */
+bool hg_transfer_is_sent(const struct hg_transfer *transfer);
+
 /* Whether the receiver accepted it early, and can still be sent the rest. */
 bool hg_transfer_owes_body(const struct hg_transfer *transfer);
 

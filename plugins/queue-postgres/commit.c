@@ -182,7 +182,7 @@ static bool commit(struct hg_pg_session *session, struct hg_call *call,
     hg_wire_text(wire, session->node->pgmq);
     hg_wire_bigint(wire, call->now_ms);
     hg_wire_bigint(wire, call->timeout_ms);
-    hg_wire_integer(wire, turn);
+    hg_wire_integer(wire, (int32_t)turn);
     write_groups(wire, groups, count);
 
     int64_t *numbers = hg_allocate((VERDICTS + count) * sizeof *numbers);

@@ -4,10 +4,8 @@ events flow: from a click, and from a reload, to the first frame that has the pa
 what all of the browser's processes used for the reload.
 """
 
-import argparse
 import contextlib
 import statistics
-from pathlib import Path
 
 import lists
 import ports
@@ -99,15 +97,10 @@ def measure(queue, bench, browser):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--build", type=Path, required=True, help="where make was run")
-    parser.add_argument("--queue", choices=["file", "postgres"], help="(default: both)")
-    parser.add_argument("--scale", type=float, default=1, help="the part of the full size to store")
-    parser.add_argument("--runs", type=int, default=5, help="of each page")
-    options = parser.parse_args()
+    options = lists.parse_options(__doc__)
     with contextlib.ExitStack() as stack:
         bench, browser = Bench(options, stack), stack.enter_context(chromium())
-        for queue in [options.queue] if options.queue else ["file", "postgres"]:
+        for queue in options.queue:
             measure(queue, bench, browser)
 
 

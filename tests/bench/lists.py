@@ -24,6 +24,7 @@ from servers import Meter
 MESSAGES, ENDPOINTS = 2_000_000, 100_000
 ENDPOINTS_EACH = 100
 BATCH = 1000
+QUEUES = ["file", "postgres"]
 TARGET_MS = 50
 SETTINGS = {"profiles.standard.breaker": False, **delays()}
 
@@ -219,16 +220,20 @@ def measure(queue, bench):
         )
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+def parse_options(description):
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--build", type=Path, required=True, help="where make was run")
-    parser.add_argument("--queue", choices=["file", "postgres"], help="(default: both)")
+    parser.add_argument("--queue", nargs=1, choices=QUEUES, default=QUEUES, help="(default: both)")
     parser.add_argument("--scale", type=float, default=1, help="the part of the full size to store")
-    parser.add_argument("--runs", type=int, default=5, help="of each call")
-    options = parser.parse_args()
+    parser.add_argument("--runs", type=int, default=5, help="of each")
+    return parser.parse_args()
+
+
+def main():
+    options = parse_options(__doc__)
     with contextlib.ExitStack() as stack:
         bench = Bench(options, stack)
-        for queue in [options.queue] if options.queue else ["file", "postgres"]:
+        for queue in options.queue:
             measure(queue, bench)
 
 

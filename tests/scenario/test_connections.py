@@ -18,7 +18,7 @@ def gateway(serve, memory_queue):
 
 
 class Hasty(Receiver):
-    """It answers once it has the headers. It reads the body only after a 2xx."""
+    """It answers once it has the headers. After a 200 it reads on; after a 202 it says no more."""
 
     def _converse(self, peer):
         [status] = self.script
@@ -28,8 +28,10 @@ class Hasty(Receiver):
             peer.sendall(reply(status))
             if status == 200:
                 self._record(wire.Message("POST", [], stream.read(len(LARGE))))
-            else:
-                wait.until(lambda: self._closed, "the end of the test", 2 * wait.PATIENCE)
+                return
+            if status == 202:
+                socket.socket.shutdown(peer, socket.SHUT_WR)
+            wait.until(lambda: self._closed, "the end of the test", 2 * wait.PATIENCE)
 
 
 class Closer:
@@ -51,6 +53,13 @@ def test_a_receiver_that_accepts_early_still_gets_the_whole_body(gateway, receiv
     receiver = receive(200, kind=Hasty)
     assert outcome(gateway.api.app(webhookUrl=receiver.url), LARGE) == "success"
     assert receiver.received()[0].body == LARGE
+
+
+def test_a_success_says_so_if_the_receiver_would_not_take_the_body(gateway, receive):
+    app = gateway.api.app(webhookUrl=receive(202, kind=Hasty).url)
+    [attempt] = app.attempts(app.publish(LARGE))
+    assert attempt["outcome"] == "success"
+    assert "without taking the whole body" in attempt["note"]
 
 
 def test_an_early_refusal_is_heard_while_the_body_is_stuck(gateway, receive):
