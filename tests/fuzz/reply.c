@@ -78,11 +78,10 @@ const struct target reply_target = {
                    "Transfer-Encoding: chunked\r\n\r\n2;a=b\r\nno\r\n0\r\nA: b\r\n\r\n",
                    "HTTP/1.0 302 Found\nLocation: https://u:p@b.test/\xc3\xa9\n\nmoved",
                    SETTINGS "001150001" STATUS_200, SETTINGS "001140001" STATUS_200 "002010001ok",
-                   SETTINGS "000100001"
-                            "001940001" STATUS_200 "000150001",
-                   SETTINGS "0043000010007", SETTINGS "00870000000000000"),
+                   SETTINGS "000100001001940001" STATUS_200 "000150001", SETTINGS "0043000010007",
+                   SETTINGS "00870000000000000"),
     .words = TEXTS("\r\n", "\n", " ", ":", "HTTP/1.1 100 \r\n\r\n", "Connection: close\r\n",
                    "Content-Length: ", "204", "0", "1", SETTINGS, STATUS_200, "00860000012345678",
-                   "0048000000009", "0055400010002" STATUS_200),
+                   "0048000000009", "0055400010002"),
     .quick_runs = 30000,
 };

@@ -26,7 +26,7 @@ enum { BLOCK = 4096, MOST_BLOCKS = 1 << 20, DATABASE = 0, FILES = 3 };
 struct state {
     volatile int64_t clock_offset_s;
     volatile int64_t write_error, growth_error, sync_error, database_sync_error;
-    volatile int64_t sync_ms;
+    volatile int64_t sync_ms, skips_syncs;
     volatile int64_t faults, syncs; /* how many calls have been failed; how many syncs begun */
     bool dirty[FILES][MOST_BLOCKS];
 };
@@ -142,7 +142,7 @@ int fdatasync(int descriptor)
 {
     struct file file = file_of(descriptor);
 
-    if (file.index < 0)
+    if (file.index < 0 || state->skips_syncs)
         return 0;
     state->syncs++;
     for (int64_t began = monotonic_ms(); monotonic_ms() - began < state->sync_ms;)

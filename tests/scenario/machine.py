@@ -23,6 +23,7 @@ class State(ctypes.Structure):
             "sync_error",
             "database_sync_error",
             "sync_ms",
+            "skips_syncs",
             "faults",
             "syncs",
         ]

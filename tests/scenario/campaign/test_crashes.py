@@ -60,15 +60,10 @@ def test_power_cuts(gateway, machine, receive, seed, size, result):
     result(f"{cuts} power cuts: {traffic.verify()}")
 
 
-def test_a_queue_that_does_not_sync_is_caught(serve, install, machine, receive, seed, tmp_path):
-    """The file queue with synchronous = NORMAL survives SIGKILL, so only a power cut shows it."""
-    plugin = tmp_path / "queue-file.so"
-    original = (install.plugins / plugin.name).read_bytes()
-    plugin.write_bytes(original.replace(b"synchronous = FULL", b"synchronous =    1"))
-    queue = {"queue": {"plugin": plugin, "path": tmp_path / "queue.db"}}
-    gateway = serve(queue, settings=SETTINGS, environment=machine.environment)
+def test_a_queue_that_does_not_sync_is_caught(gateway, machine, receive, seed):
+    """It survives SIGKILL, so only a power cut shows it."""
     traffic = Traffic([gateway], receive, seed, apps=1)
-    gateway.restart()  # a clean stop syncs the catalogue
+    machine.state.skips_syncs = True
 
     for meanwhile, lost in [(lambda: None, False), (machine.lose_power, True)]:
         for _ in range(20):
