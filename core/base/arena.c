@@ -78,15 +78,20 @@ void *hg_arena_extend(struct hg_arena *arena, const void *items, size_t count, s
     return memcpy(take(arena, 2 * count * size), items, count * size);
 }
 
+static char *copy_unaligned(struct hg_arena *arena, const void *data, size_t size)
+{
+    return fill(take_from(arena, size + 1, true), data, size);
+}
+
 char *hg_arena_text(struct hg_arena *arena, const char *text)
 {
-    return text ? fill(take_from(arena, strlen(text) + 1, true), text, strlen(text)) : NULL;
+    return text ? copy_unaligned(arena, text, strlen(text)) : NULL;
 }
 
 struct hg_bytes hg_arena_bytes(struct hg_arena *arena, struct hg_bytes bytes)
 {
     if (bytes.data)
-        bytes.data = fill(take_from(arena, bytes.size + 1, true), bytes.data, bytes.size);
+        bytes.data = copy_unaligned(arena, bytes.data, bytes.size);
     return bytes;
 }
 

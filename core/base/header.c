@@ -43,6 +43,17 @@ bool hg_header_is_named(struct hg_bytes name, const char *expected)
     return name.size == strlen(expected) && strncasecmp(name.data, expected, name.size) == 0;
 }
 
+bool hg_header_is_among(struct hg_bytes lines, const char *name)
+{
+    const char *text = lines.data;
+    size_t length = strlen(name);
+
+    for (size_t at = 0; at < lines.size; at += strlen(text + at) + 1)
+        if (strncasecmp(text + at, name, length) == 0 && text[at + length] == ':')
+            return true;
+    return false;
+}
+
 void hg_header_add_basic(struct hg_buffer *lines, const char *user, const char *password)
 {
     char *pair = hg_format("%s:%s", user, password);

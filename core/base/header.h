@@ -17,6 +17,9 @@ const char *hg_header_check_value(const char *value);
 /* In any letter case. */
 bool hg_header_is_named(struct hg_bytes name, const char *expected);
 
+/* Of "Name: value" lines that each end in a NUL, and in any letter case. */
+bool hg_header_is_among(struct hg_bytes lines, const char *name);
+
 /* Appends the line for Basic auth, and a NUL. */
 void hg_header_add_basic(struct hg_buffer *lines, const char *user, const char *password);
 

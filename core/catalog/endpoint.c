@@ -1,6 +1,7 @@
 #include "catalog/endpoint.h"
 
 #include "base/clock.h"
+#include "base/header.h"
 #include "base/text.h"
 #include "catalog/headers.h"
 #include "catalog/notice.h"
@@ -151,7 +152,7 @@ struct hg_endpoint *hg_endpoint_make(const struct hg_view *view,
 
     if (!endpoint->url && !hg_endpoint_is_default(endpoint))
         hg_refuse_field(refusal, "url", "is required");
-    else if (uses_oauth(endpoint) && (hg_headers_have(endpoint->headers, "authorization") ||
+    else if (uses_oauth(endpoint) && (hg_header_is_among(endpoint->headers, "authorization") ||
                                       hg_value_url_has_credentials(endpoint->url)))
         hg_refuse_field(refusal, "auth.oauth2",
                         "cannot go with an Authorization header, or with credentials in the URL");

@@ -46,21 +46,10 @@ struct hg_bytes hg_headers_decode(struct hg_entry *entry, const cJSON *document)
     return copy;
 }
 
-bool hg_headers_have(struct hg_bytes lines, const char *name)
-{
-    const char *text = lines.data;
-    size_t length = strlen(name);
-
-    for (size_t at = 0; at < lines.size; at += strlen(text + at) + 1)
-        if (strncasecmp(text + at, name, length) == 0 && text[at + length] == ':')
-            return true;
-    return false;
-}
-
 bool hg_headers_suit(struct hg_bytes lines, const struct hg_signer *signer, struct hg_error *error)
 {
     for (const char *const *name = hg_signer_traits(signer)->header_names; *name; name++)
-        if (hg_headers_have(lines, *name))
+        if (hg_header_is_among(lines, *name))
             return hg_fail(error, "its header %s is one that the signer sets", *name);
     return true;
 }

@@ -9,9 +9,6 @@
 /* As "Name: value" lines, each ending in a NUL. */
 struct hg_bytes hg_headers_decode(struct hg_entry *entry, const cJSON *document);
 
-/* Whether such lines have a header of this name, in any letter case. */
-bool hg_headers_have(struct hg_bytes lines, const char *name);
-
 /* Whether the signer sets none of them. */
 bool hg_headers_suit(struct hg_bytes lines, const struct hg_signer *signer, struct hg_error *error);
 

@@ -1,6 +1,7 @@
 #include "dispatch/destination.h"
 
 #include "base/clock.h"
+#include "base/header.h"
 #include "base/text.h"
 #include "catalog/headers.h"
 
@@ -154,7 +155,7 @@ void hg_destination_add_headers(const struct hg_destination *destination, const 
     for (size_t i = 0; i < settings->headers->count; i++) {
         const struct hg_value *header = settings->headers->items[i];
 
-        if (!hg_headers_have(own, header->key) &&
+        if (!hg_header_is_among(own, header->key) &&
             !(authorized && strcasecmp(header->key, "authorization") == 0))
             add_line(lines, header->key, header->text);
     }

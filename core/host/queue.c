@@ -31,7 +31,7 @@ struct hg_session {
     const struct hg_instance *instance;
     const struct hg_queue_operations *operations;
     void *state;
-    enum hg_role role;
+    bool (*commit)(void *, struct hg_call *, struct hg_group *const *, size_t); /* for its role */
     struct hg_error error;
 
     /* The call in progress. */
@@ -106,7 +106,8 @@ struct hg_session *hg_session_open(struct hg_queue *queue, enum hg_role role,
     session->instance = &queue->instance;
     session->operations = operations_of(queue);
     session->state = state;
-    session->role = role;
+    session->commit =
+        role == HG_ROLE_FINISHER ? session->operations->finish : session->operations->commit;
     return session;
 }
 
@@ -194,10 +195,7 @@ bool hg_session_commit(struct hg_session *session, struct hg_call *call,
         groups[i]->status = 0;
     call = begin_indexed(session, call, KEY, count);
 
-    const struct hg_queue_operations *operations = session->operations;
-    bool sound = finish(session, (session->role == HG_ROLE_FINISHER
-                                      ? operations->finish
-                                      : operations->commit)(session->state, call, groups, count));
+    bool sound = finish(session, session->commit(session->state, call, groups, count));
 
     for (size_t i = 0; sound && i < count; i++)
         sound = check_group(session, groups[i]);

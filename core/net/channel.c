@@ -96,12 +96,12 @@ static void take_off(struct hg_channel *channel, struct hg_transfer *transfer)
 static void report(struct hg_channel *channel)
 {
     struct transfers over = TAILQ_HEAD_INITIALIZER(over);
-    bool must_write = channel->has_input;
+    bool has_more_to_do = channel->has_input;
 
     for (struct hg_transfer *at = TAILQ_FIRST(&channel->transfers), *next; at; at = next) {
         next = TAILQ_NEXT(at, link);
         if (at->progress.end != HG_TRANSFER_GOING && !hg_transfer_owes_body(at)) {
-            must_write |= at->progress.stream != 0; /* to reset it */
+            has_more_to_do |= at->progress.stream != 0; /* to reset it */
             take_off(channel, at);
             TAILQ_INSERT_TAIL(&over, at, link);
         } else if (at->response.status && !at->progress.announced) {
@@ -109,7 +109,7 @@ static void report(struct hg_channel *channel)
             at->answered(at);
         }
     }
-    if (must_write)
+    if (has_more_to_do)
         hg_loop_after(channel->prompt, 0);
     channel->home->changed(channel);
 
@@ -168,7 +168,6 @@ static void on_dialed(void *context, int socket)
             hg_transfer_fail(transfer, HG_TRANSFER_FAILED, HG_OUTCOME_TLS,
                              "TLS handshake failed: the client certificate cannot be used");
         hg_stream_open(&channel->stream, channel->home->loop, socket, tls, on_socket, channel);
-        channel->connected = true;
     }
     if (transfer->progress.end == HG_TRANSFER_GOING) {
         advance(channel, false);
@@ -206,7 +205,7 @@ void hg_channel_close(struct hg_channel *channel)
         if (!channel->lost)
             hg_stream_end_output(&channel->stream);
     }
-    if (channel->connected) {
+    if (channel->stream.event) {
         hg_stream_close(&channel->stream);
         channel->home->sockets.used--;
     }

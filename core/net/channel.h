@@ -23,14 +23,13 @@ struct hg_channel {
     struct hg_channel_home *home;
     struct hg_handshake handshake;
     struct hg_dial *dial;         /* until there is a socket */
-    struct hg_stream stream;      /* from then until it is lost */
+    struct hg_stream stream;      /* zeroed until then */
     struct hg_protocol *protocol; /* from the end of the handshake */
     struct event *prompt;
     struct hg_buffer output;
     size_t output_at;
     TAILQ_HEAD(, hg_transfer) transfers;
     size_t transfer_count;
-    bool connected; /* `stream` is open */
     bool lost;
     bool doubted; /* a transfer was given up with no reply, so it takes no more */
     bool has_input;

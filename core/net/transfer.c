@@ -6,7 +6,6 @@
 
 #include <ctype.h>
 #include <string.h>
-#include <strings.h>
 
 bool hg_transfer_next_header(const struct hg_transfer *transfer, struct hg_transfer_header *header)
 {
@@ -26,14 +25,6 @@ bool hg_transfer_next_header(const struct hg_transfer *transfer, struct hg_trans
     header->name = (struct hg_bytes){line, (size_t)(colon - line)};
     header->value = (struct hg_bytes){value, (size_t)(end - value)};
     return true;
-}
-
-static bool has_header(const struct hg_transfer *transfer, const char *name)
-{
-    for (struct hg_transfer_header header = {0}; hg_transfer_next_header(transfer, &header);)
-        if (hg_header_is_named(header.name, name))
-            return true;
-    return false;
 }
 
 /* Some servers and proxies remember, for a connection, who its first request said it was. */
@@ -61,9 +52,9 @@ void hg_transfer_prepare(struct hg_transfer *transfer, const struct hg_post *pos
 
     hg_buffer_rewind(&transfer->headers);
     hg_buffer_add(&transfer->headers, post->headers.data, post->headers.size);
-    if (!has_header(transfer, "accept"))
+    if (!hg_header_is_among(post->headers, "accept"))
         hg_buffer_add(&transfer->headers, accept, sizeof accept);
-    if (url->user && !has_header(transfer, "authorization"))
+    if (url->user && !hg_header_is_among(post->headers, "authorization"))
         hg_header_add_basic(&transfer->headers, url->user, url->password);
 }
 

@@ -11,7 +11,7 @@
 #include <string.h>
 
 /* As take_turn() has them. */
-enum turn { TO_ADD = 1, TO_SETTLE = 2, FOR_ANYTHING = 3 };
+enum turn { TO_ADD = 1, TO_FINISH = 2, FOR_ANYTHING = 3 };
 
 /* Writes a group's elements of one of a round's arrays. */
 typedef void part_writer(struct hg_wire *wire, const struct hg_group *group, struct hg_owner owner);
@@ -208,5 +208,5 @@ bool hg_pg_commit(void *opened, struct hg_call *call, struct hg_group *const *gr
 
 bool hg_pg_finish(void *opened, struct hg_call *call, struct hg_group *const *groups, size_t count)
 {
-    return commit(opened, call, groups, count, TO_SETTLE);
+    return commit(opened, call, groups, count, TO_FINISH);
 }
