@@ -61,27 +61,41 @@ def nginx(folder, http):
 
 
 class Meter:
-    """What some processes and their children use from now on."""
+    """
+    What some processes and their children use from now on. Any of them may end at any moment, as a
+    Postgres backend does some time after its client has gone.
+    """
 
     def __init__(self, pids):
         self._roots = set(pids)
-        self._ticks_before = sum(self._ticks().values())
-        for pid in self._ticks():
-            Path(f"/proc/{pid}/clear_refs").write_text("5")  # resets the peak
+        self._ticks_before = sum(self._ask_each(_ticks))
+        self._ask_each(_reset_peak)
 
     def cpu_seconds(self):
-        return (sum(self._ticks().values()) - self._ticks_before) / os.sysconf("SC_CLK_TCK")
+        return (sum(self._ask_each(_ticks)) - self._ticks_before) / os.sysconf("SC_CLK_TCK")
 
     def peak_bytes(self):
         """A sum of peaks, so memory that the processes share counts in each."""
-        return sum(memory_of(pid, "VmHWM") for pid in self._ticks())
+        return sum(self._ask_each(lambda pid: memory_of(pid, "VmHWM")))
 
-    def _ticks(self):
-        """User and system time by process, with that of its children which have ended."""
-        ticks = {}
+    def _ask_each(self, question):
+        answers = []
         for pid in map(int, filter(str.isdigit, os.listdir("/proc"))):
             with contextlib.suppress(FileNotFoundError, ProcessLookupError):
-                fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-                if self._roots & {pid, int(fields[1])} and fields[0] != "Z":
-                    ticks[pid] = sum(map(int, fields[11:15]))
-        return ticks
+                if self._roots & {pid, int(_statistics(pid)[1])}:
+                    answers.append(question(pid))
+        return answers
+
+
+def _statistics(pid):
+    """The fields that follow its name: its state, its parent, and so on."""
+    return Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()
+
+
+def _ticks(pid):
+    """Its user and system time, with that of its children which have ended."""
+    return sum(map(int, _statistics(pid)[11:15]))
+
+
+def _reset_peak(pid):
+    Path(f"/proc/{pid}/clear_refs").write_text("5")

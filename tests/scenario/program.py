@@ -126,5 +126,7 @@ def allow_many_descriptors():
 
 def memory_of(pid, field):
     """In bytes. VmRSS is what it holds now, and VmHWM its peak."""
-    status = Path(f"/proc/{pid}/status").read_text()
-    return 1024 * int(re.search(rf"{field}:\s*(\d+)", status)[1])
+    found = re.search(rf"{field}:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
+    if not found:
+        raise ProcessLookupError(f"process {pid} is ending, and has given up its memory")
+    return 1024 * int(found[1])
