@@ -20,7 +20,7 @@ AC_DEFUN([HG_MISSING], [missing="$missing
   $1 (Debian package: $2)"; packages="$packages $2"])
 AC_DEFUN([HG_LIBRARY], [PKG_CHECK_MODULES([$1], [$2], [], [HG_MISSING([$2], [$3])])])
 
-HG_LIBRARY([EVENT], [libevent_core >= 2.1 libevent_openssl], [libevent-dev])
+HG_LIBRARY([EVENT], [libevent_core >= 2.1], [libevent-dev])
 HG_LIBRARY([SSL], [libssl >= 3.0], [libssl-dev])
 HG_LIBRARY([CRYPTO], [libcrypto >= 3.0], [libssl-dev])
 HG_LIBRARY([CURL], [libcurl >= 7.81], [libcurl4-openssl-dev])
