@@ -104,9 +104,11 @@ def test_replay_missing_covers_what_a_disabled_endpoint_skipped(serve, queue, re
     assert run(app, "replay-missing", endpoint) == (0, 0)
 
 
-def wait_for_attempts(app, count):
-    path = f"{app.path}/attempt/endpoint/default"
+def wait_for_attempts(app, count, endpoint="default"):
+    """Returns them, oldest first."""
+    path = f"{app.path}/attempt/endpoint/{endpoint}"
     wait.until(lambda: len(app.api.list(path)) == count, f"{count} attempts")
+    return app.api.list(path)[::-1]
 
 
 def test_bulk_replay_takes_filters(serve, queue, receive):
@@ -156,9 +158,10 @@ def test_a_long_replay_lets_live_messages_through(api, receive):
 
     live = app.publish()
     gate.open()
-    arrived = ids(receiver.received(601))
-    assert arrived.index(live) < 400
-    assert sorted(arrived) == sorted([*messages, live])
+    assert sorted(ids(receiver.received(601))) == sorted([*messages, live])
+    # In the order in which they began: a request on one connection can overtake many on others.
+    begun = [attempt["msgId"] for attempt in wait_for_attempts(app, 601, endpoint)]
+    assert begun.index(live) < 400
 
 
 def test_a_replay_goes_on_after_a_crash(serve, durable_queue, receive):
