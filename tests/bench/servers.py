@@ -98,4 +98,8 @@ def _ticks(pid):
 
 
 def _reset_peak(pid):
-    Path(f"/proc/{pid}/clear_refs").write_text("5")
+    try:
+        Path(f"/proc/{pid}/clear_refs").write_text("5")
+    except PermissionError:
+        memory_of(pid, "VmHWM")  # raises if it is ending, which is when its files pass to root
+        raise
